@@ -1,0 +1,1 @@
+"""Usher: a GitHub App that applies pluggable rules to pull requests and issues."""

@@ -1,0 +1,1 @@
+"""Pure readers: text in, facts out. Nothing here does I/O."""
