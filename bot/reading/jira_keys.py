@@ -1,0 +1,198 @@
+"""Find Jira keys, and the slips that were meant as keys."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+
+@dataclass(frozen=True)
+class KeyMention:
+    key: str
+    written: str
+    start: int
+    end: int
+    exact: bool
+    """Written so that Jira would link it."""
+
+
+_DASH = "-\u2010-\u2015\u2212\u30fc\ufe63"
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+# One character for another, so that offsets hold.
+_PLAIN = _FULL_WIDTH | str.maketrans("【】\u00a0\u3000", "[]  ")
+_NUMBER = r"(?P<number>[0-9]{1,9})(?![0-9])"
+_SEPARATOR = rf"(?P<separator> {{0,2}}[{_DASH}_:=#/.~+]{{0,2}} {{0,2}})"
+_MISSPELT = re.compile(rf"(?<![A-Za-z0-9])(?P<project>[A-Za-z][A-Za-z0-9]{{3,30}}+)-{_NUMBER}")
+_URL = re.compile(r"https?://[^\s<>()\[\]\"'`|]+", re.IGNORECASE)
+_TICKET_ADDRESS = re.compile(r"(?:/browse/|/issues/|selectedIssue=)$")
+_VERSION_TAIL = re.compile(r"\.(?:[0-9]|[xX*](?![A-Za-z]))")
+_COUNTED = re.compile(r"[ -]?(?:bits?|bytes?|[kmg]i?b|ms|times)\b|%", re.IGNORECASE)
+_TAG = r"(?:\[[^\[\]]{0,40}\]|(?:revert|reapply|backport|wip|draft|minor|hotfix)\b)"
+_BEFORE_LEAD = re.compile(rf"(?:{_TAG}|[\s\"':#*-])*+", re.IGNORECASE)
+_BEFORE_BRANCH_PART = re.compile(r"[\w./-]+/")
+_REFERS = re.compile(r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|see|jira|ticket|issue):? $", re.IGNORECASE)
+_LISTED_NUMBER = re.compile(
+    r"(?: ?[,/&+] ?| and )(?P<number>[0-9]{1,9})(?= ?[,/&+\]):]| and [0-9]|$| (?P<word>))"
+)
+_PLACEHOLDER = (
+    r"[- _]?(?:X+|N+|\?+|#+|0+|\.{3}|<[\w ]{1,20}>|\$?\{?(?:JIRA|ISSUE)?[_ ]?(?:ID|NUMBER)\}?|TBD|TODO)"
+)
+_NEARBY = 120
+
+
+def find_keys(text: str, projects: Sequence[str]) -> list[KeyMention]:
+    """The keys of these projects, in order, in a title, a branch name or a body's prose."""
+    if not projects:
+        return []
+    plain = text.translate(_PLAIN)
+    names = tuple(sorted({project.upper() for project in projects}))
+    addresses = _addresses(plain)
+    mentions: list[KeyMention] = []
+    for project, match in sorted(_candidates(plain, names), key=lambda found: found[1].start()):
+        start, end = match.span()
+        if mentions and start < mentions[-1].end:
+            continue
+        if start in addresses and not _TICKET_ADDRESS.search(plain, max(0, start - _NEARBY), start):
+            continue
+        key = f"{project}-{int(match['number'])}"
+        exact = text[start:end] == key and not _is_letter(plain[end : end + 1])
+        mentions.append(KeyMention(key, text[start:end], start, end, exact))
+        mentions += _listed_after(text, plain, project, match)
+    return mentions
+
+
+def corrected_title(title: str, projects: Sequence[str]) -> str:
+    """Rewrite near misses as exact keys, and leave all else as it is."""
+    for mention in reversed(find_keys(title, projects)):
+        if not mention.exact:
+            before, after = title[: mention.start], title[mention.end :]
+            title = before + mention.key + " " * _is_letter(after[:1]) + after
+    return title
+
+
+def title_with_key(title: str, key: str) -> str:
+    """Put `[KEY]` in front of a title, in place of any placeholder that a template left there."""
+    project = key.rpartition("-")[0]
+    name = rf"(?:{re.escape(project)}|JIRA|TICKET|ISSUE|PROJECT)"
+    placeholder = (
+        rf"\[ ?(?:{name}{_PLACEHOLDER}|{re.escape(project)}-) ?\]:?"
+        rf"|(?<![\w-]){re.escape(project)}(?=-){_PLACEHOLDER}(?![\w-]|\.\w)[:.]?"
+    )
+    rest = " ".join(filter(None, map(str.strip, re.split(placeholder, title, flags=re.IGNORECASE))))
+    if any(mention.exact and mention.key == key for mention in find_keys(rest, [project])):
+        return rest
+    return f"[{key}] {rest}".rstrip()
+
+
+def _candidates(text: str, projects: tuple[str, ...]) -> Iterator[tuple[str, re.Match[str]]]:
+    for match in _pattern(projects).finditer(text):
+        if _is_meant_as_key(match):
+            yield match["project"].upper(), match
+    for match in _MISSPELT.finditer(text):
+        meant = [project for project in projects if _is_slip(match["project"], project)]
+        if len(meant) == 1 and _can_be_ticket_number(match) and _is_misspelt_key(match):
+            yield meant[0], match
+
+
+@lru_cache(maxsize=256)
+def _pattern(projects: tuple[str, ...]) -> re.Pattern[str]:
+    names = "|".join(map(re.escape, sorted(projects, key=len, reverse=True)))
+    return re.compile(rf"(?<![A-Za-z0-9])(?P<project>{names}){_SEPARATOR}{_NUMBER}", re.IGNORECASE | re.ASCII)
+
+
+def _is_meant_as_key(match: re.Match[str]) -> bool:
+    """The further the spelling is from a key's, the more the surroundings must show the intent."""
+    if not _can_be_ticket_number(match):
+        return False
+    before, after = _surroundings(match)
+    separator, is_upper = match["separator"], match["project"].isupper()
+    is_dash = re.fullmatch(f"[{_DASH}]+", separator) is not None
+    is_long = len(match["number"]) >= 3
+    if _is_letter(after[:1]):
+        # A forgotten space, as in `KEY-123Fix`, unlike `key-3rdparty`.
+        return is_dash and _leads(before) and re.match("[A-Z][a-z]{2}", after) is not None
+    if is_dash and is_upper:
+        return True
+    if _COUNTED.match(after):
+        return False
+    if _is_bracketed(before, after):
+        return is_dash or is_upper or len(match["number"]) > 1
+    if is_dash:
+        return is_long or _leads(before) or bool(_REFERS.search(before))
+    return _is_loose_key(match, before, after)
+
+
+def _is_loose_key(match: re.Match[str], before: str, after: str) -> bool:
+    """Tell `kafka 12317: Relax` from `Support Kafka 4` and `apache/kafka#2060`."""
+    digits, separator = len(match["number"]), match["separator"]
+    is_upper = match["project"].isupper()
+    if separator == "#" and before.endswith("/"):
+        return False
+    if digits == 1:
+        return is_upper and _leads(before) and after.startswith(":")
+    if _leads(before):
+        # `Core: 25 more tests` has a component and a count.
+        return separator != ": " or (is_upper and digits >= 3) or after.startswith(":")
+    if _REFERS.search(before):
+        return True
+    if is_upper and separator != " ":
+        return digits >= 3 and separator != ": " and not before.endswith("_")
+    is_year = 1990 <= int(match["number"]) <= 2040
+    return separator == " " and digits >= (3 if is_upper else 4) and not is_year
+
+
+def _can_be_ticket_number(match: re.Match[str]) -> bool:
+    return int(match["number"]) > 0 and not _VERSION_TAIL.match(match.string, match.end())
+
+
+def _is_slip(written: str, project: str) -> bool:
+    """One slip of the fingers. Short names are too often a letter away from another project's."""
+    written = written.upper()
+    if OSA.distance(written, project, score_cutoff=1) != 1:
+        return False
+    return len(project) >= 5 or sorted(written) == sorted(project)
+
+
+def _is_misspelt_key(match: re.Match[str]) -> bool:
+    before, after = _surroundings(match)
+    if _is_letter(after[:1]) or _COUNTED.match(after):
+        return False
+    if match["project"].isupper():
+        return _leads(before) or _is_bracketed(before, after) or len(match["number"]) >= 3
+    return _is_bracketed(before, after) or (_leads(before) and len(match["number"]) >= 3)
+
+
+def _listed_after(text: str, plain: str, project: str, first: re.Match[str]) -> Iterator[KeyMention]:
+    """The bare numbers of `[KEY-1344, 1346]`."""
+    end = first.end()
+    while listed := _LISTED_NUMBER.match(plain, end):
+        number, (start, end) = listed["number"], listed.span("number")
+        digits = len(first["number"])
+        if listed["word"] is not None and (len(number) != digits or digits < 3):
+            return
+        if abs(len(number) - digits) > 1 or not int(number) or _COUNTED.match(plain, end):
+            return
+        yield KeyMention(f"{project}-{int(number)}", text[start:end], start, end, exact=False)
+
+
+def _addresses(text: str) -> set[int]:
+    return {offset for url in _URL.finditer(text) for offset in range(*url.span())}
+
+
+def _surroundings(match: re.Match[str]) -> tuple[str, str]:
+    text, (start, end) = match.string, match.span()
+    return text[max(0, start - _NEARBY) : start].rpartition("\n")[2], text[end : end + _NEARBY]
+
+
+def _leads(before: str) -> bool:
+    return bool(_BEFORE_LEAD.fullmatch(before.removesuffix("[")) or _BEFORE_BRANCH_PART.fullmatch(before))
+
+
+def _is_bracketed(before: str, after: str) -> bool:
+    return before.rstrip().endswith(("[", "(")) and after.lstrip().startswith(("]", ")", ","))
+
+
+def _is_letter(character: str) -> bool:
+    return character.isascii() and character.isalpha()
