@@ -110,6 +110,8 @@ def _is_meant_as_key(match: re.Match[str]) -> bool:
     separator, is_upper = match["separator"], match["project"].isupper()
     is_dash = re.fullmatch(f"[{_DASH}]+", separator) is not None
     is_long = len(match["number"]) >= 3
+    if separator == "_" and after.startswith("_") and not _leads(before):
+        return False  # The middle of an identifier.
     if _is_letter(after[:1]):
         # A forgotten space, as in `KEY-123Fix`, unlike `key-3rdparty`.
         return is_dash and _leads(before) and re.match("[A-Z][a-z]{2}", after) is not None

@@ -13,7 +13,7 @@ from typing import Literal
 
 from bot.reading.text import normalise
 
-_Kind = Literal["code", "comment", "quote"]
+_Kind = Literal["code", "inline code", "comment", "quote"]
 _Span = tuple[_Kind, int, int]
 
 _DEEPEST = 20
@@ -43,7 +43,13 @@ def prose(text: str, *, quotes: bool = True) -> str:
 
     Spaces take their place, so lines and offsets are those of the normalised text.
     """
-    return _without(text, ("code", "comment") if quotes else ("code", "comment", "quote"))
+    hidden: tuple[_Kind, ...] = ("code", "inline code", "comment")
+    return _without(text, hidden if quotes else (*hidden, "quote"))
+
+
+def prose_with_inline_code(text: str) -> str:
+    """Blank comments and code blocks, but keep the names that sentences put in backticks."""
+    return _without(text, ("code", "comment"))
 
 
 def uncommented(text: str) -> str:
@@ -209,8 +215,8 @@ class _Inline:
 
     def opened_by(self, opener: re.Match[str]) -> _Span | None:
         start = opener.start()
-        if opener[1]:
-            return "code", start, self._after(opener[1].lower(), opener.end())
+        if tag := (opener[1] or "").lower():
+            return "code" if tag == "pre" else "inline code", start, self._after(tag, opener.end())
         if opener[0] == "<!--":
             # Unclosed, it is plain text within a paragraph, but as a block it hides all that follows.
             if self._is_html or self._last_comment_end > start:
@@ -218,7 +224,7 @@ class _Inline:
         elif opener[0].startswith("`"):
             runs = self._backticks[len(opener[0])]
             if (index := bisect_right(runs, start)) < len(runs):
-                return "code", start, runs[index] + len(opener[0])
+                return "inline code", start, runs[index] + len(opener[0])
         return None
 
     def _after(self, tag: str, start: int) -> int:

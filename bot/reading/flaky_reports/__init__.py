@@ -1,0 +1,25 @@
+"""Read an issue: does it report a flaky test, and which tests does it name?"""
+
+from dataclasses import dataclass
+
+from bot.reading.flaky_reports.issue import read_issue
+from bot.reading.flaky_reports.names import reported_tests
+from bot.reading.flaky_reports.verdict import judge
+from bot.reading.identity import TestName
+
+__all__ = ["FlakyReport", "read_flaky_report"]
+
+
+@dataclass(frozen=True)
+class FlakyReport:
+    flaky: bool
+    tests: tuple[TestName, ...]
+    """Filled even when `flaky` is false, since a maintainer may label the issue."""
+    evidence: str
+    """The words or signs that decided. It may quote the issue, so it is untrusted."""
+
+
+def read_flaky_report(title: str, body: str) -> FlakyReport:
+    issue = read_issue(title, body)
+    flaky, evidence = judge(issue)
+    return FlakyReport(flaky, reported_tests(issue), evidence)

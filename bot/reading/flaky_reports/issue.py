@@ -1,0 +1,89 @@
+"""Take an issue apart: what its author says, what they pasted, and where they link."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from bot.reading.flaky_reports.pasted import Paste, is_log_line, read_paste
+from bot.reading.flaky_reports.spellings import Spelling, find_spellings
+from bot.reading.flaky_reports.vocabulary import NAME
+from bot.reading.markdown import prose_with_inline_code, uncommented
+
+_LONGEST_BODY = 65_536
+_LONGEST_SENTENCE = 600
+_MOST_SENTENCES = 400
+
+_URL = re.compile(r"https?://[^\s<>()\[\]\"'`]+")
+_CI_URL = re.compile(
+    r"/actions/runs/\d|/runs/\d|check_run_id=|/blue/organizations/|/job/[^/]+/|/-/jobs/\d|/_build/results"
+    r"|/builds?/\d|//(?:[\w-]+\.){0,3}(?:ci|[\w]+-ci|circleci|buildkite|prow|jenkins|teamcity|buildbot)[.-]"
+)
+_LINK_MARKUP = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,300}+)\]\( ?\)")
+_STRUCK = re.compile(r"~~[^~]{1,500}~~|<(s|del|strike)>[^<]{1,500}</\1>")
+_ITEM = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,3}[.)]|#{1,6})\s++(?:\[[ xX]\]\s)?|\|\s*+)?")
+_UNTICKED = re.compile(r"\s*+[-*] \[ \]")
+_SENTENCE_END = re.compile(r"(?<=[a-z)`][.!?]) +(?=[A-Z`]|test)|[。！？]")
+# Other things that go by the name: Nix's flakes, and the markers, options and packages of test tools.
+_OTHER_FLAKES = re.compile(
+    r"nix(?:os)?[ -]flakes?|flakes?[.-](?:nix|lock|utils|parts|compat|8)|flake 8|flakes? (?:inputs?|outputs?|check)"
+    r"|(?:@|--|mark\.|pytest-)flak\w+|`\[?flak\w+\]?`",
+    re.IGNORECASE,
+)
+# "Test" as a verb, or as the kind of some other thing.
+_OTHER_TESTS = re.compile(
+    r"\b(?:(?:to|i|we|you|please|my|speed|load|stress|a/b|beta|pen|self|connection|statistical)[ -]tests?"
+    r"|test (?:apps?|set|data(?:set)?|accuracy|loss|images?|phase|mode|server|site|account|device|page|net"
+    r"|program|script|code|project|environment|explorer|button|message|email|time))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    names: tuple[Spelling, ...]
+    words: str
+    """The text with a stand-in for each name, and without words that only look like ours."""
+    is_unticked: bool = False
+
+    @property
+    def opens_with_name(self) -> bool:
+        return bool(self.names) and not self.text[: self.names[0].start].strip("`*_\"' ")
+
+
+@dataclass(frozen=True)
+class Issue:
+    title: Sentence
+    sentences: tuple[Sentence, ...]
+    paste: Paste
+    links_to_ci: bool
+
+
+def read_issue(title: str, body: str) -> Issue:
+    body = body[:_LONGEST_BODY]
+    visible = uncommented(body)
+    return Issue(
+        title=_sentence(" ".join(_URL.sub(" ", title[:_LONGEST_SENTENCE]).split())),
+        sentences=tuple(islice(_sentences(prose_with_inline_code(body)), _MOST_SENTENCES)),
+        paste=read_paste(visible),
+        links_to_ci=any(_CI_URL.search(url[:300]) for url in _URL.findall(visible)),
+    )
+
+
+def _sentences(text: str) -> Iterator[Sentence]:
+    for line in _URL.sub(" ", text).split("\n"):
+        if not line.strip() or is_log_line(line):
+            continue
+        said = _LINK_MARKUP.sub(r"\1", _STRUCK.sub("", _ITEM.sub("", line, count=1))).replace("\\_", "_")
+        for part in _SENTENCE_END.split(" ".join(said.split())):
+            yield _sentence(part[:_LONGEST_SENTENCE], is_unticked=bool(_UNTICKED.match(line)))
+
+
+def _sentence(text: str, *, is_unticked: bool = False) -> Sentence:
+    names = tuple(find_spellings(text))
+    words = text
+    for name in reversed(names):
+        if not name.is_guess:
+            words = f"{words[: name.start]}{NAME}{words[name.end :]}"
+    return Sentence(text, names, _OTHER_TESTS.sub("it", _OTHER_FLAKES.sub("it", words)), is_unticked)

@@ -1,0 +1,128 @@
+"""Spot the names of tests in a sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_EXTENSION = r"\.(?:py|java|kt|scala|groovy|go|rs|[cm]?[jt]sx?|rb|php|cs|cc|cpp|cxx|c|swift|exs|sh)"
+_FILE = re.compile(rf"{_EXTENSION}(?::\d+)*$")
+_OTHER_FILE = re.compile(
+    r"\.(?:ya?ml|json|xml|toml|txt|log|md|html|png|jpg|csv|cfg|ini|so|exe|com|org|io|h)$"
+)
+_SEPARATOR = re.compile(r"::|[./\\#:]")
+_WORD = re.compile(
+    r"""(?<![\w$@-])(?P<path>[A-Za-z_][\w$-]*+(?:(?:::|[./\\#:])[\w$][\w$-]*+)*+)
+    (?: \ ?\((?:\w++\.)++\w++\)                 # unittest's and JUnit 4's class
+      | \[[^\[\]]{1,120}\](?!\()                # parameters
+      | \(\)
+    )?""",
+    re.VERBOSE | re.ASCII,
+)
+_FUNCTION = re.compile(r"test_\w+|test[A-Z0-9]\w*|Test_?[A-Z0-9]\w*|test-\w[\w-]*|should(?:_[a-z]|[A-Z])\w+")
+_CLASS = re.compile(
+    r"[A-Z]\w*(?:Tests?|(?<=[a-z0-9])IT|ITCase|TestCase|Spec|Suite)|\w+_(?:unit)?(?:test|spec)"
+)
+_SCOPE = re.compile(rf"{_FUNCTION.pattern}|{_CLASS.pattern}|tests?")
+_TEST_FILE = re.compile(r"^test[_-]|[_.-](?:test|spec|cy)\.|(?:Tests?|IT|Spec|Suite)\.")
+_NOT_A_TEST = re.compile(
+    r"""test[_-]?(?:utils?|helpers?|common|base|data(?:set)?|cases?|suites?|runner|main|ng|grid|infra|env\w*
+    |ids?|dir|files?|name|results?|reports?|config|context|client|server|app|timeout|only|failures?|flakes?
+    |containers?|cafe|flight|kit|implementation|x|y|size|set|loader|all|unit|e2e|integration|run|coverage)
+    |(?:unit|integration|e2e|smoke|py|g|c|xc|spring_?boot|parameterized|flaky|go|run|open_?api)_?(?:tests?|spec)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_IDENTIFIER = re.compile(r"[a-z0-9]_+[a-zA-Z]|[a-z][A-Z][a-z]|\w::\w", re.ASCII)
+_PRODUCT = re.compile(
+    r"(?i:git(?:hub|lab)|(?:java|type)script|appveyor|power\w+|web(?:kit|sockets?)|x86_64)$"
+)
+_QUOTED = re.compile(r"""`+([^`]{3,300})`+|"([^"]{3,300})"|“([^”]{3,300})”|(?<!\w)'([^']{3,300})'(?!\w)""")
+_SENTENCE_TITLE = re.compile(r"\w.* [›»>] \w|(?:^|\w )should \w")
+_NOT_A_TITLE = re.compile(
+    r"^(?:[-$./@]|(?:npm|yarn|pnpm|make|go|cargo|pytest|python3?|mvn|bundle|bazel|nix|dotnet) )| --?\w|="
+    r"|(?:Error|Exception)\b|^(?i:error|expected|failed to|timed? ?out|cannot|unable)\b"
+)
+_INTRODUCES = re.compile(
+    r"\b(?:flake?y|flake|flakiness in|flaking|tests?|test ?case|spec|scenario)[\]:\s-]+$", re.IGNORECASE
+)
+_ACCUSES = re.compile(
+    r":? +(?:(?:unit |e2e |integration )?(?:test|spec)\b|(?:is |are |seems )?(?:\w+ )?flak(?:e?y|e|es|iness|ing)\b)",
+    re.IGNORECASE,
+)
+_STATISTICS = re.compile(r" \((?:[Ff]ailed|\d)[^()]*\)$")
+_MEMBER = re.compile(r"(?: [>›] |:? )(?P<name>(?:test|should)[A-Z0-9_]\w*|(?<=[>›] )\w+(?=\(\)))(?:\(\))?")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    text: str
+    start: int
+    end: int
+    is_group: bool = False
+    """A file or class of tests."""
+    is_guess: bool = False
+    """Only its place in the sentence suggests a test."""
+
+
+def find_spellings(sentence: str) -> list[Spelling]:
+    found = list(_quoted_titles(sentence))
+    found += [each for each in _code_names(sentence) if not any(t.start <= each.start < t.end for t in found)]
+    return sorted(found, key=lambda each: each.start)
+
+
+def _quoted_titles(sentence: str) -> Iterator[Spelling]:
+    """Tests that are named by a phrase, as Jest's, RSpec's and Ginkgo's are."""
+    for quoted in _QUOTED.finditer(sentence):
+        text = _STATISTICS.sub("", next(filter(None, quoted.groups())).strip())
+        if " " not in text or _NOT_A_TITLE.search(text):
+            continue
+        has_code_name = any(not each.is_group and not each.is_guess for each in _code_names(text))
+        if has_code_name and not re.search("[›»]", text):
+            continue
+        if _SENTENCE_TITLE.search(text) or _is_called_a_test(sentence, *quoted.span()):
+            yield Spelling(text, *quoted.span(), is_guess=not _SENTENCE_TITLE.search(text))
+
+
+def _code_names(sentence: str) -> Iterator[Spelling]:
+    done = 0
+    while word := _WORD.search(sentence, done):
+        (start, done), path = word.span(), word["path"]
+        text = word[0].removesuffix("()")
+        leaf = _SEPARATOR.split(_FILE.sub("", path))[-1]
+        if _NOT_A_TEST.fullmatch(leaf) or (_OTHER_FILE.search(path) and "::" not in path):
+            continue
+        if _FILE.search(path):
+            if _TEST_FILE.search(re.split(r"[/\\]", path)[-1]):
+                yield Spelling(path, start, done, is_group=True)
+        elif _is_test(path) or "." in text[len(path) :].partition("(")[2]:
+            if _is_test(path) or re.search("[Tt]est", text):
+                yield Spelling(text, start, done)
+        elif _CLASS.fullmatch(leaf):
+            member = _MEMBER.match(sentence, done)
+            done = member.end() if member else done
+            yield Spelling(f"{path}.{member['name']}" if member else path, start, done, is_group=not member)
+        elif _is_identifier(path) and _is_called_a_test(sentence, start, done):
+            yield Spelling(text, start, done, is_guess=True)
+
+
+def _is_test(path: str) -> bool:
+    *scope, leaf = _SEPARATOR.split(path)
+    if _FUNCTION.fullmatch(leaf):
+        return not scope or scope[0] not in ("self", "this")
+    if re.search(r"(?:^|[./])Test[A-Z_]\w*/", path):
+        return True
+    if _CLASS.fullmatch(leaf) or not scope or re.search(r"[/\\][^.:#]*$", path) or leaf.isdigit():
+        return False
+    if "::" in path:
+        return any(_SCOPE.fullmatch(part) for part in scope)
+    return bool(_FUNCTION.fullmatch(scope[-1]) or _CLASS.fullmatch(scope[-1])) and not (
+        _NOT_A_TEST.fullmatch(scope[-1])
+    )
+
+
+def _is_identifier(path: str) -> bool:
+    return bool(_IDENTIFIER.search(path)) and "/" not in path and not _PRODUCT.match(path)
+
+
+def _is_called_a_test(sentence: str, start: int, end: int) -> bool:
+    before, after = sentence[max(0, start - 40) : start].rstrip("`*\"'"), sentence[end:].lstrip("`*\"'")
+    return bool(_INTRODUCES.search(before) or _ACCUSES.match(after))
