@@ -1,0 +1,89 @@
+"""Find labels with their answers: `OS: Linux`, table rows and columns, and a heading above its value."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from bot.reading.environment.labels import LONGEST_LABEL, facts_asked
+from bot.reading.environment.statement import Statement
+
+_LONGEST_ANSWER = 300
+_LINES_TO_ANSWER = 8
+_MOST_FIELDS = 300
+
+# Most lines hold none of these, and need no closer look.
+_LABEL_WORD = re.compile(
+    r"vers|os\b|system|platform|distr|arch|gpu|card|install|obtain|commit|python|node|java|jdk|go|rust|cud|gcc"
+    r"|clang|ruby|php|npm|net|dart|flutter|julia|scala|cmake|bazel|xcode|docker|版本|系统|系統|平台|显卡|架构|安装"
+    r"|バージョン|버전|체제|ерсия|истема"
+)
+_LABEL = re.compile(r"(?:[^():=|]|\((?:[^()]|\(\))*+\))*+")
+_TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+")
+_NOT_AN_ANSWER = re.compile(r"[\W_]*+|```\w*+|\$ .*")
+_HEADING = re.compile(r"#{1,6} |\*\*[^*]++\*\*:?$")
+_DECORATION = " >*_`-+"
+
+
+class Field(NamedTuple):
+    label: str
+    facts: tuple[str, ...]
+    answer: str
+    offset: int
+
+
+def read_fields(statement: Statement) -> list[Field]:
+    lines = statement.said.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    fields: list[Field] = []
+    for index, line in enumerate(lines):
+        if len(line) > 1 and _LABEL_WORD.search(line, 0, 2 * LONGEST_LABEL):
+            for label, answer, row in _pairs(lines, index):
+                if facts := facts_asked(label):
+                    answer = answer.strip(_DECORATION)[:_LONGEST_ANSWER]
+                    offset = starts[row] + max(0, lines[row].find(answer))
+                    fields.append(Field(label, facts, answer, offset))
+            if len(fields) >= _MOST_FIELDS:
+                break
+    return fields
+
+
+def split_label(line: str) -> tuple[str, str]:
+    """Split at the first colon, equals sign or bar that is not in brackets."""
+    line = line.lstrip(" >|")
+    label = _LABEL.match(line)
+    end = label.end() if label else 0
+    return line[:end].strip(), line[end + 1 :]
+
+
+def _pairs(lines: list[str], index: int) -> Iterator[tuple[str, str, int]]:
+    line = lines[index]
+    if "|" in line and index + 2 < len(lines) and _TABLE_RULE.fullmatch(lines[index + 1]):
+        labels, answers = (lines[row].strip(" |").split("|")[:20] for row in (index, index + 2))
+        # "| Package | Version |" heads a list of other people's versions.
+        yield from (
+            (label, answer, index + 2)
+            for label, answer in zip(labels, answers, strict=False)
+            if facts_asked(label) != ("version",)
+        )
+        return
+    label, answer = split_label(line)
+    if answer.strip(_DECORATION + "|:"):
+        yield label, answer.strip(" |:"), index
+    elif "|" not in line and facts_asked(label) and (row := _row_of_answer(lines, index)):
+        yield label, lines[row], row
+
+
+def _row_of_answer(lines: list[str], index: int) -> int | None:
+    for row in range(index + 1, min(len(lines), index + 1 + _LINES_TO_ANSWER)):
+        line = lines[row].strip(" >")
+        if _NOT_AN_ANSWER.fullmatch(line):
+            continue
+        is_next_item = (
+            line[:2] in ("- ", "* ") and lines[index].startswith(lines[row][:2]) and "[x]" not in line
+        )
+        label, answer = split_label(line)
+        is_label = line.rstrip(" *").endswith((":", "?")) or (answer and label[:1].isalpha())
+        is_bare_label = not any(map(str.isdigit, line[3:])) and facts_asked(label)
+        return None if _HEADING.match(line) or is_next_item or is_label or is_bare_label else row
+    return None

@@ -1,0 +1,68 @@
+"""Gather every reader's clues, and believe the plainest for each fact."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Protocol
+
+from bot.reading.environment.answers import answer_clues, facts_addressed
+from bot.reading.environment.facts import KNOWN_FACTS, Clue, EnvironmentFact
+from bot.reading.environment.fields import read_fields
+from bot.reading.environment.hardware import hardware_clues
+from bot.reading.environment.project import install_clues, version_clues
+from bot.reading.environment.statement import read_statement
+from bot.reading.environment.systems import system_clues
+from bot.reading.environment.tools import tool_clues
+
+
+class Prefilled(Protocol):
+    """A template, as far as this reader cares."""
+
+    @property
+    def text(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Environment:
+    facts: dict[str, EnvironmentFact]
+    addressed: frozenset[str]
+    """The facts, and those answered with no value to read: "GPU: none", "OS: all", a screenshot."""
+
+
+def read_environment(
+    text: str, *, template: Prefilled | None = None, project: Sequence[str] = ()
+) -> dict[str, EnvironmentFact]:
+    """The facts that a text states. `project` holds the names under which to look for `version`."""
+    return survey_environment(text, template=template, project=project).facts
+
+
+def survey_environment(
+    text: str, *, template: Prefilled | None = None, project: Sequence[str] = ()
+) -> Environment:
+    statement = read_statement(text, template.text if template else "")
+    fields = read_fields(statement)
+    best: dict[str, Clue] = {}
+    for clue in chain(
+        *(answer_clues(statement, field) for field in fields),
+        system_clues(statement),
+        tool_clues(statement),
+        hardware_clues(statement),
+        version_clues(statement, fields, project),
+        install_clues(statement, fields),
+    ):
+        rival = best.get(clue.name)
+        if rival is None or _is_better(clue, rival):
+            best[clue.name] = clue
+    facts = {
+        name: EnvironmentFact(name, best[name].value, statement.line_at(best[name].offset))
+        for name in KNOWN_FACTS
+        if name in best
+    }
+    return Environment(facts, frozenset(chain(facts, *map(facts_addressed, fields))))
+
+
+def _is_better(clue: Clue, rival: Clue) -> bool:
+    # "CUDA 9" in a sentence and "9.0" in a log agree, and the longer says more.
+    if clue.value.startswith(rival.value + ".") and "." not in rival.value:
+        return True
+    return (clue.strength, -clue.offset) > (rival.strength, -rival.offset)

@@ -1,0 +1,138 @@
+"""Keep what a reporter says, and blank what only looks like it: examples, comments, paths, trees.
+
+Blanking keeps every offset, so a clue can always be traced to its line.
+"""
+
+import re
+import string
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bot.reading.text import normalise
+
+_LONGEST_QUOTE = 200
+
+_FOLDED = (
+    {code: chr(code - 0xFEE0).lower() for code in range(0xFF01, 0xFF5F)}
+    | {ord(letter): letter.lower() for letter in string.ascii_uppercase}
+    | dict.fromkeys(map(ord, "\t\u00a0\u3000\u200b\u202f\ufeff®™"), " ")
+    | str.maketrans("【】、–—’│", "[],--'|")
+)
+
+# A comment ends at the next opening too, or each of many unclosed ones would scan to the end.
+_COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
+_TAG = re.compile(r"</?(?:b|br|code|details|em|h\d|i|li|p|pre|strong|summary|td|th|tr|ul)\b ?/?>|&nbsp;")
+TREE_LINE = re.compile(r"(?m)^[ |│\u00a0]*+(?:[├└]─|[|`+\\]-{2,3} ?(?=[\w.]))(?![^\n]*@\d)[^\n]*")
+_LOCATION = re.compile(
+    r"""
+      \b(?:https?|file)://[!-(*-~]*
+    | (?<![\w/.>)]) (?:[a-z]:|~|\.\.?)? [\\/]++ [\w.@+-]++ [\\/] [\w.@+~\\/-]*+    # absolute
+    | (?<![\w.@+\\/-]) (?:[\w.@+-]++[\\/])++ [\w-]++ \.[a-z]{1,5}\b                # a file in a folder
+    """,
+    re.ASCII | re.VERBOSE,
+)
+_EXAMPLE_WORD = (
+    r"(?:\be\.? ?g\b\.?|\bex[.:]|\bfor (?:example|instance)\b|\bsuch as\b|\bexamples?:|例如|比如|示例|例:)"
+)
+_BRACKETED_EXAMPLE = re.compile(
+    rf"[(\[<] ?[*_]?(?:{_EXAMPLE_WORD}|如(?![果下])|i\.e\.)[^()\[\]<>\n]{{0,160}}[)\]>]?", re.ASCII
+)
+_TRAILING_EXAMPLE = re.compile(rf"(?:{_EXAMPLE_WORD}|[,:] ?如(?![果下何图上题])):?[^:\n]{{0,120}}", re.ASCII)
+_CHOICE = r"[a-z][a-z .+#-]{0,14}"
+_BRACKETED_CHOICES = re.compile(rf"[(\[]{_CHOICE}(?:[/|] ?{_CHOICE}){{2,9}}[)\]]")
+_UNTICKED = re.compile(r"(?m)^ *+(?:[-*+] ++)?\[ ?\][^\n]*")
+_FILLER = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True)
+class Statement:
+    written: str
+    """The text as it came."""
+    said: str
+    """The same offsets in lower case with ASCII punctuation, and spaces for all that is no statement."""
+
+    def line_at(self, offset: int) -> str:
+        start = self.written.rfind("\n", 0, offset) + 1
+        end = self.written.find("\n", offset)
+        end = len(self.written) if end < 0 else end
+        if end - start > _LONGEST_QUOTE:
+            start = max(start, offset - _LONGEST_QUOTE // 4)
+            end = min(end, start + _LONGEST_QUOTE)
+        return self.written[start:end].strip()
+
+    def before(self, offset: int, length: int) -> str:
+        """What is said just before an offset, on its line."""
+        return self.said[max(0, offset - length) : offset].rpartition("\n")[2]
+
+    def after(self, offset: int, length: int) -> str:
+        return self.said[offset : offset + length].partition("\n")[0]
+
+
+def fold(text: str) -> str:
+    return text.translate(_FOLDED)
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub(_blank, text)
+
+
+def without_examples(folded: str) -> str:
+    for pattern in (_BRACKETED_EXAMPLE, _TRAILING_EXAMPLE, _BRACKETED_CHOICES):
+        folded = pattern.sub(_blank, folded)
+    return folded
+
+
+def read_statement(text: str, template_text: str = "") -> Statement:
+    written = normalise(text)
+    said = without_comments(fold(written))
+    if template_text:
+        said = _without_template(said, template_text)
+    for pattern in (_TAG, TREE_LINE, _UNTICKED, _LOCATION):
+        said = pattern.sub(_blank, said)
+    return Statement(written, without_examples(said))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n".join(" " * len(line) for line in match[0].split("\n"))
+
+
+@lru_cache(maxsize=64)
+def _template_lines(template_text: str) -> tuple[frozenset[str], dict[str, list[str]]]:
+    """A template's lines, and the hints that it puts after each label."""
+    lines = without_comments(fold(template_text)).split("\n")
+    hints: dict[str, list[str]] = {}
+    for line in lines:
+        label, _, hint = line.partition(":")
+        if hint.strip(" *_"):
+            hints.setdefault(_FILLER.sub("", label), []).append(hint.strip(" *_"))
+    return frozenset(_FILLER.sub("", line) for line in lines) - {""}, hints
+
+
+def _without_template(said: str, template_text: str) -> str:
+    given, hints = _template_lines(template_text)
+    lines = said.split("\n")
+    for index, line in enumerate(lines):
+        label, colon, value = line.partition(":")
+        if colon and (own_hints := hints.get(_FILLER.sub("", label))):
+            lines[index] = label + colon + _without_hints(value, own_hints)
+        elif not colon and len(line) > 2 and _is_instruction(line) and _FILLER.sub("", line) in given:
+            lines[index] = " " * len(line)
+    return "\n".join(lines)
+
+
+def _is_instruction(line: str) -> bool:
+    """Headings, table rows and bare labels stay, to name the answer beside them. So do ticked boxes."""
+    start = line.lstrip()
+    if start.startswith(("#", "**", "|")) or "[x]" in start[:6] or start.rstrip().endswith("?"):
+        return False
+    return "version" not in start or any(map(str.isdigit, start[3:]))
+
+
+def _without_hints(value: str, hints: list[str]) -> str:
+    for hint in hints:
+        before, found, after = value.partition(hint)
+        # A template's "3.1" is not the start of a reporter's "3.12".
+        if found and not (hint[-1].isdigit() and re.match(r"\.?\d", after)):
+            return before + " " * len(hint) + after
+    # People type their answer over the example, and leave its "e.g." in place.
+    return re.sub(_EXAMPLE_WORD, _blank, value)

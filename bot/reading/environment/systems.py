@@ -1,0 +1,108 @@
+"""The operating system's family."""
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz import fuzz, process
+
+from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.statement import Statement
+from bot.reading.environment.tools import is_elsewhere
+
+_NAMES = {
+    "linux": r"""
+        (?:arch|alma|rocky|many|amazon)?linux(?:mint)? | [kxl]?ub[ua]n?n?t[uo]n? | unbu?n?tu | debian | cent\ ?os
+        | rhel | red\ ?hat | fedora | manjaro | (?:open)?suse | sles | gentoo | nixos | pop!?[_\ ]?os | raspbian
+        | raspberry\ pi\ os | (?:endeavour|cachy|steam|chrome|elementary\ |euler)os | openeuler | openwrt | kylin
+        | deepin | wsl | (?:alpine|mint|rocky|kali)(?=[\ :]v?\d) | 麒麟 | 统信 | 乌班图
+    """,
+    "windows": r"windows(?:_nt)? | win(?:dow)?[\ _-]?(?:7|8|1[01]|xp)(?!\d) | win(?:32|64|_amd64) | msys | mingw",
+    "macos": r"""
+        mac[\ -]?os(?:\ ?x)? | os\ ?x | darwin | macbook | imac | mac | macintosh | apple\ (?:silicon|m[1-5])
+        | high\ sierra | mojave | catalina | big\ sur | monterey | ventura | sonoma
+    """,
+    "android": r"android | 安卓",
+    "ios": r"ios | ipados | iphone | ipad",
+    "bsd": r"(?:free|open|net|dragonfly)bsd",
+}
+_SYSTEM = re.compile(
+    rf"(?<![a-z])(?:{'|'.join(f'(?P<{family}>{names})' for family, names in _NAMES.items())})(?![a-w]|[yz])",
+    re.ASCII | re.VERBOSE,
+)
+# Enough as the answer to "OS:", and ordinary words anywhere else.
+_SHORT_NAMES = {
+    "linux": "arch alpine mint rocky kali void uos elementary colab jammy focal bionic noble bookworm bullseye",
+    "windows": "win window w7 w10 w11",
+    "macos": "sierra sequoia tahoe",
+    "bsd": "bsd",
+}
+_FAMILY_OF_WORD = {word: family for family, words in _SHORT_NAMES.items() for word in words.split()}
+_OFTEN_MISTYPED = {"windows": "windows", "macos": "macos", "android": "android"} | dict.fromkeys(
+    ("linux", "ubuntu", "debian", "centos", "redhat", "fedora"), "linux"
+)
+
+_RELEASE = re.compile(r"[ _:(-]{0,3}(?:v|server |version |os |nt )?(?:\d|xp|vista|x64|x86)")
+_RUNS_ON = re.compile(
+    r"\b(?:on|under|in|using|use|running|os|system|platform|microsoft|ms)\W{1,4}(?:an? |my )?$"
+)
+_CODE_BEFORE = re.compile(r"(?:[a-z_)][._]|[a-z]::|[<$@#]|--|import |cfg\()$")
+_CODE_AFTER = re.compile(
+    r"\.[a-z_]|_(?!x86|x64|amd|arm|aarch|nt\b|\d)[a-z]|::|:[a-z]+=|\((?![\d ]|x64|wsl)[a-z]*\)|="
+)
+_OTHER_MEANING = re.compile(r" (?:address|addr|layer)|地址")
+_PLURAL_NOUN = re.compile(
+    r"\b(?:the|all|two|both|multiple|several|many|new|other|sliding|open|of|between|these|those|\d+) $"
+)
+_HOSTED_LINUX = re.compile(r"colab\b|kaggle (?:notebook|kernel)|ai ?studio\b|jetson\b")
+
+
+def system_in_answer(answer: str) -> str | None:
+    """The family that an answer to "which system?" names, however it is spelled."""
+    if match := _SYSTEM.search(answer):
+        return match.lastgroup
+    words = re.findall(r"[a-z]+|(?<=w)\d+", answer)[:6]
+    for word in (*words, "".join(words[:2])):
+        if word in _FAMILY_OF_WORD:
+            return _FAMILY_OF_WORD[word]
+        if near := process.extractOne(word, list(_OFTEN_MISTYPED), scorer=fuzz.ratio, score_cutoff=80):
+            return _OFTEN_MISTYPED[near[0]]
+    return None
+
+
+def is_menu(answer: str) -> bool:
+    """Whether a text only lists the choices, as in "Linux/Windows/macOS"."""
+    return len({match.lastgroup for match in _SYSTEM.finditer(answer)}) >= 3 and not re.search(r"\d", answer)
+
+
+def system_clues(statement: Statement) -> Iterator[Clue]:
+    for match in _SYSTEM.finditer(statement.said):
+        if match.lastgroup and (strength := _strength(statement, match)):
+            yield Clue("os", match.lastgroup, strength, match.start())
+            if strength is Strength.STATEMENT:
+                return
+    if hosted := _HOSTED_LINUX.search(statement.said):
+        yield Clue("os", "linux", Strength.TRACE, hosted.start())
+
+
+def _strength(statement: Statement, match: re.Match[str]) -> Strength | None:
+    before, after = statement.before(match.start(), 48), statement.after(match.end(), 32)
+    if _CODE_BEFORE.search(before[-8:]) or _CODE_AFTER.match(after) or _OTHER_MEANING.match(after):
+        return None
+    has_release = bool(_RELEASE.match(after)) or match[0].endswith(("7", "8", "10", "11"))
+    runs_on = bool(_RUNS_ON.search(before[-20:]))
+    if match[0] == "windows" and not (has_release or runs_on or _is_proper_name(statement, match, before)):
+        return None
+    if not has_release and ("/" in before[-2:] + after[:2]) and is_menu(before[-24:] + match[0] + after):
+        return None
+    if is_elsewhere(before):
+        return Strength.TRACE
+    if has_release:
+        return Strength.STATEMENT
+    return Strength.MENTION if runs_on else Strength.HINT
+
+
+def _is_proper_name(statement: Statement, match: re.Match[str], before: str) -> bool:
+    """Tell Windows from the windows of an editor or a convolution."""
+    if _PLURAL_NOUN.search(before):
+        return statement.written[match.start()] == "W" and before.endswith(("the ", "both ", "of "))
+    return statement.written[match.start()] == "W" or not re.search(r"[a-z] $", before)

@@ -1,0 +1,166 @@
+"""Versions of runtimes, compilers and toolkits."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.statement import Statement
+
+
+class Tool(NamedTuple):
+    spellings: str
+    releases: str
+    """What its versions look like. A number that fits no release is something else."""
+
+
+TOOLS = {
+    "python": Tool(r"c?python|py(?:hton|thn|ton)|pypy|py", r"[23]\.\d\d?(?:\.\d+)?"),
+    "node": Tool(r"node(?:[. -]?js)?", r"(?:0\.\d+|[4-9]|[1-3]\d)(?:\.\d+)*"),
+    "java": Tool(
+        r"java|(?:open|oracle)?j(?:dk|re)|jvm|temurin|corretto", r"(?:1\.[4-9]|[6-9]|[1-3]\d)[\d._]*"
+    ),
+    "go": Tool(r"go(?:lang|version)?", r"1\.\d\d?(?:\.\d+)?"),
+    "rust": Tool(r"rustc?", r"1\.\d\d?\d?(?:\.\d+)?"),
+    "ruby": Tool(r"ruby", r"[1-4]\.\d[\d.]*"),
+    "php": Tool(r"php", r"[5-9](?:\.\d+)*"),
+    "r": Tool(r"r(?= version| ?: ?\d| \d\.\d\.\d|$)", r"[2-5]\.\d[\d.]*"),
+    "julia": Tool(r"julia", r"[01]\.\d[\d.]*"),
+    "scala": Tool(r"scala", r"[23]\.\d[\d.]*"),
+    "dotnet": Tool(r"dotnet|\.net(?: core| framework)?", r"\d\d?(?:\.\d+)*"),
+    "dart": Tool(r"dart", r"[1-4]\.\d[\d.]*"),
+    "flutter": Tool(r"flutter", r"\d\.\d[\d.]*"),
+    "npm": Tool(r"npm", r"\d\d?(?:\.\d+)*"),
+    "cuda": Tool(r"cuda(?:[ _-]?toolkit)?|nvcc", r"(?:[4-9]|1[0-4])(?:\.\d+)*"),
+    "cudnn": Tool(r"(?:lib)?cudnn|cudann|cunn", r"(?:[2-9]|10)(?:\.\d+)*"),
+    "gcc": Tool(r"gcc|g\+\+", r"(?:[3-9]|1\d)(?:\.\d+)*"),
+    "clang": Tool(r"(?:apple)?clang(?:\+\+)?", r"(?:[3-9]|[12]\d)(?:\.\d+)*"),
+    "cmake": Tool(r"cmake", r"[2-4]\.\d[\d.]*"),
+    "bazel": Tool(r"bazel", r"\d\.\d[\d.]*"),
+    "xcode": Tool(r"xcode", r"\d\d?(?:\.\d+)*"),
+    "docker": Tool(r"docker", r"\d\d?\.\d[\d.]*"),
+}
+_RELEASES = {name: re.compile(tool.releases) for name, tool in TOOLS.items()}
+_SPELLINGS = {name: re.compile(tool.spellings) for name, tool in TOOLS.items()}
+TOOL_NAME = re.compile(
+    rf"(?<![a-z])(?:{'|'.join(tool.spellings for tool in TOOLS.values())})(?![a-uw-z]|v(?!\d|er))", re.ASCII
+)
+
+VERSION = r"\d{1,5}+(?:\.\d{1,9}+){0,3}+(?:_\d{1,3}\b)?"
+_GAP_WORD = r"""
+    (?:versions?|ver|v|is|was|of|release|runtime|sdk|se|toolkit|stable|nightly|lts|build|used|installed)(?![a-z])
+    | 的?版本号?|环境|[为是]|[使采]?用的?是?|バージョン|버전|версия|versi[oó]n
+"""
+# What may stand between a name and its version: punctuation, a few words, a remark in brackets.
+VERSION_AFTER_NAME = re.compile(
+    rf"""
+    (?: [ :=@*`"'|_~^-]++>? | {_GAP_WORD} | \([^()\n]{{0,80}}\) | [(\[] ){{0,9}}
+    (?P<version>{VERSION})
+    """,
+    re.ASCII | re.VERBOSE,
+)
+_QUANTITY = re.compile(
+    r" ?(?:%|[kmg]i?b\b|ms\b|bits?\b|times\b|sec|min|hours?\b|days?\b|years?\b|位)|-bit|[:-]\d\d\b(?!\.)"
+)
+_LOWER_BOUND = re.compile(r"\+(?!\w)| (?:or|and) (?:later|newer|higher|above|greater|up)| ?及?以上")
+_WISH = re.compile(
+    r"\b(?:requires?|required|needs?|minimum|at least|support(?:s| for)?|drop|added in)\W+$|要求$|支持$"
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:works?|worked|working|fine|ok|(?:n't|not) (?:happen|occur|reproduce)s?)\b[a-z ]{0,24}$"
+    r"|\b(?:unlike|except|instead of|but not|(?:upgrad|migrat|switch|mov|updat)[a-z]+ from)\b[a-z ]{0,8}$"
+)
+_DENIAL = re.compile(r"(?:n't|not|never|stop(?:s|ped)|longer|nt) (?:\w+ )?work")
+# The compiler that built the interpreter is not one that the reporter has.
+_PYTHONS_COMPILER = re.compile(r"\[$|compiler {3,}: $")
+
+_DUMPS = (
+    ("python", rf"python info-++[\s>]*+\(?'?version[ :',]++({VERSION})", Strength.FIELD),
+    ("python", rf"sys\.version[ :='\"]++({VERSION})", Strength.STATEMENT),
+    ("cuda", rf"cuda compilation tools, release ({VERSION})", Strength.STATEMENT),
+    ("cuda", rf"runtime api version: ({VERSION})", Strength.MENTION),
+    ("cuda", rf"cuda used to build \w+: ({VERSION})", Strength.HINT),
+    ("gcc", rf"compiler identification is gnu ({VERSION})", Strength.STATEMENT),
+    ("java", rf"runtime environment[^\n(]{{0,40}}\(build ({VERSION})", Strength.STATEMENT),
+    ("flutter", rf"flutter \(channel \w+, v?({VERSION})", Strength.STATEMENT),
+    ("xcode", rf"\(xcode ({VERSION})", Strength.STATEMENT),
+)
+_DUMP_PATTERNS = [(name, re.compile(pattern), strength) for name, pattern, strength in _DUMPS]
+_SQUEEZED = re.compile(
+    r"(?<![a-z])(?:(?:py|python|cp)([23])(\d\d?)|cu(?:da)?(1[0-3]|[89])(\d))(?![\da-ln-z])"
+)
+_TRACEBACK_PYTHON = re.compile(r'File "[^"\n]{0,200}?[/\\][Pp]ython([23])\.?(\d\d?)[/\\-]')
+
+
+def tool_named(spelling: str) -> str | None:
+    if spelling == "r":
+        return "r"
+    return next((name for name, pattern in _SPELLINGS.items() if pattern.fullmatch(spelling)), None)
+
+
+def release_of(name: str, version: str) -> str | None:
+    """The version as people write it, if the tool has such a release."""
+    if name == "cudnn" and version.isdigit() and len(version) in (4, 5):
+        version = f"{version[0]}.{int(version[1:-2])}.{int(version[-2:])}"
+    return version if _RELEASES[name].fullmatch(version) else None
+
+
+def is_elsewhere(before: str) -> bool:
+    """Whether the words before a name say that the bug does not happen there."""
+    return bool(_ELSEWHERE.search(before)) and not _DENIAL.search(before)
+
+
+def version_after(statement: Statement, name_start: int, name_end: int) -> re.Match[str] | None:
+    """The version that follows a name, unless it is a quantity or a requirement."""
+    match = VERSION_AFTER_NAME.match(statement.said, name_end)
+    if not match or _QUANTITY.match(statement.said, match.end()):
+        return None
+    if _LOWER_BOUND.match(statement.said, match.end()) or _WISH.search(statement.before(name_start, 16)):
+        return None
+    return match
+
+
+def tool_clues(statement: Statement) -> Iterator[Clue]:
+    said = statement.said
+    for mention in TOOL_NAME.finditer(said):
+        if clue := _mentioned_version(statement, mention):
+            yield clue
+    for name, pattern, strength in _DUMP_PATTERNS:
+        for match in pattern.finditer(said):
+            if release := release_of(name, match[1]):
+                yield Clue(name, release, strength, match.start(1))
+    for match in _SQUEEZED.finditer(said):
+        version = ".".join(filter(None, match.groups()))
+        yield Clue("python" if match[1] else "cuda", version, Strength.HINT, match.start())
+    if frame := _TRACEBACK_PYTHON.search(statement.written):
+        yield Clue("python", f"{frame[1]}.{frame[2]}", Strength.TRACE, frame.start())
+
+
+def _mentioned_version(statement: Statement, mention: re.Match[str]) -> Clue | None:
+    match = version_after(statement, *mention.span())
+    name = tool_named(mention[0]) if match else None
+    if not match or not name or not (release := release_of(name, match["version"])):
+        return None
+    before = statement.before(mention.start(), 48)
+    gap = statement.said[mention.end() : match.start("version")]
+    if _is_coincidence(mention[0], release, before, gap):
+        return None
+    if is_elsewhere(before) or "driver version" in before:  # nvidia-smi shows what the driver could run
+        return Clue(name, release, Strength.HINT, mention.start())
+    is_stated = ":" in gap or "version" in gap or "版本" in gap
+    return Clue(name, release, Strength.STATEMENT if is_stated else Strength.MENTION, mention.start())
+
+
+def _is_coincidence(spelling: str, release: str, before: str, gap: str) -> bool:
+    if re.search(r"[a-z_]\.$", before):  # setup.py, main.go
+        return True
+    if spelling in ("gcc", "clang"):
+        return bool(_PYTHONS_COMPILER.search(before))
+    if re.search(r"[a-z][-_/]$", before) and spelling in ("node", "go", "py", "java", "python", "rust", "r"):
+        return gap.strip(" v") != "" or (
+            gap != "" and not before.endswith("/")
+        )  # ts-node@10, opencv-python 3.4
+    if "." in release or "v" in gap:
+        return False
+    # Cluster nodes and CUDA devices are numbered too.
+    return (spelling == "node" and not 8 <= int(release) <= 30) or (spelling == "cuda" and int(release) < 8)

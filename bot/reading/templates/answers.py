@@ -1,0 +1,129 @@
+"""Tell a reporter's own words from the template's, and so an answered section from an empty one."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from rapidfuzz import fuzz, process
+
+from bot.reading.environment.statement import TREE_LINE, fold, without_examples
+from bot.reading.templates.lines import FENCE, Line, squeeze
+from bot.reading.templates.model import Section, Template
+from bot.reading.templates.outline import Outline, outline
+
+_SENTENCE = 24
+"""Letters enough that a reporter would not write the same by chance."""
+_REWORDED = 90
+_MOST_COMPARISONS = 100
+
+_TAG = re.compile(
+    r"<summary>.{0,200}?</summary>|</?(?:details|summary|pre|code|br|p|div|hr|b) ?/?(?: open)?>"
+)
+_ITEM_MARK = re.compile(r"^[\s>]*+(?:[-*+]|\d{1,2}[.)）、])(?:\s++|$)")
+_PLACEHOLDER = re.compile(r"(?:noresponse|todo|tbd|x{2,}|yesno|placeholder)?")
+_UNTICKED = re.compile(r"\[ ?\]")
+_TICKED = re.compile(r"\[ ?[xX✓✔] ?\]")
+_BARE_LABEL = re.compile(r"(?:[\w/.`*'-]{1,20} ?){1,3}(?:\([^()]*+\))?[* ]*+:[* ]*+", re.ASCII)
+_BRACKETED_INSTRUCTION = re.compile(
+    r"[(<\[](?:please|paste|describe|brief description|a clear and concise|insert|your)\b.*[)>\]]"
+)
+
+
+def unfilled(template: Template, body: str) -> list[Section]:
+    """The sections with no answer, required or not. A deleted section has none."""
+    answered = answered_sections(outline(template, body))
+    return [section for index, section in enumerate(template.sections) if index not in answered]
+
+
+def answered_sections(found: Outline) -> set[int]:
+    sections = found.template.sections
+    answered = {
+        index
+        for index, lines in found.parts.items()
+        if any(own_lines(found.template, sections[index], lines))
+    }
+    # People delete the first heading, or write above it.
+    if sections and 0 not in found.parts and found.kept and sections[0].topic == "description":
+        answered |= {0} if any(own_lines(found.template, sections[0], found.loose)) else set()
+    for index in reversed(range(len(sections))):
+        if not answered.isdisjoint(_subsections(sections, index)):
+            answered.add(index)
+    return answered
+
+
+def own_text(found: Outline) -> list[Line]:
+    """All that the reporter wrote, wherever they wrote it."""
+    lines = list(own_lines(found.template, Section(""), found.loose))
+    for index, part in found.parts.items():
+        lines += own_lines(found.template, found.template.sections[index], part)
+    return lines
+
+
+def own_lines(template: Template, section: Section, lines: list[Line]) -> Iterator[Line]:
+    given = _keys(section.prefilled)
+    sentences = _sentences(template.text)
+    comparisons = 0
+    for line in lines:
+        text = _ITEM_MARK.sub("", _TAG.sub("", line.text) if "<" in line.text else line.text).strip()
+        key = squeeze(text)
+        if _TICKED.match(text):
+            yield line
+        elif key not in given and key not in sentences and not _is_blank(text, key, line, section):
+            comparisons += len(key) >= _SENTENCE
+            if line.in_code or comparisons > _MOST_COMPARISONS or not _is_old_hint(key, sentences):
+                yield line
+
+
+def _subsections(sections: tuple[Section, ...], index: int) -> Iterator[int]:
+    for below in range(index + 1, len(sections)):
+        if sections[below].level <= sections[index].level:
+            return
+        yield below
+
+
+@lru_cache(maxsize=1024)
+def _keys(text: str) -> frozenset[str]:
+    rows = text.split("\n")
+    visible = (_TAG.sub("", re.sub(r"<!--.{0,400}?-->", "", row)) for row in rows)
+    return frozenset(squeeze(_ITEM_MARK.sub("", row)) for row in (*rows, *visible))
+
+
+@lru_cache(maxsize=64)
+def _sentences(text: str) -> frozenset[str]:
+    return frozenset(key for key in _keys(text) if len(key) >= _SENTENCE)
+
+
+def _is_blank(text: str, key: str, line: Line, section: Section) -> bool:
+    if (
+        _PLACEHOLDER.fullmatch(key)
+        or FENCE.match(text)
+        or _UNTICKED.match(text)
+        or TREE_LINE.match(line.text)
+    ):
+        return True
+    if key == "none":  # How a form writes a drop-down that was left alone.
+        return bool(section.choices) and "None" not in section.choices
+    if line.in_code or len(text) > 200:
+        return False
+    folded = fold(text)
+    if ":" in folded[-4:] or "e.g" in folded:
+        return bool(_BARE_LABEL.fullmatch(without_examples(folded).rstrip())) and not _was_edited(
+            folded, section
+        )
+    return bool(_BRACKETED_INSTRUCTION.fullmatch(folded))
+
+
+def _was_edited(folded: str, section: Section) -> bool:
+    """Whether the template has this label with another example, which the reporter has typed over."""
+    return "e.g" in folded and folded.partition(":")[0] in fold(section.prefilled)
+
+
+def _is_old_hint(key: str, sentences: frozenset[str]) -> bool:
+    """Whether a line is one of the template's, as an earlier revision worded it or with its line breaks lost."""
+    if len(key) < _SENTENCE:
+        return False
+    held = [sentence for sentence in sentences if sentence in key]
+    if held:
+        return sum(map(len, held)) >= len(key)
+    near = process.extractOne(key, sentences, scorer=fuzz.ratio, score_cutoff=_REWORDED)
+    return near is not None and near[0][-6:] == key[-6:]

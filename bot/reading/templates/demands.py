@@ -1,0 +1,85 @@
+"""Work out what a template demands of every reporter, and what only of some."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.reading.environment.fields import split_label
+from bot.reading.environment.labels import facts_asked
+from bot.reading.environment.statement import fold, without_comments
+from bot.reading.templates.model import Section
+
+# Every reporter has these. Not everyone has a GPU or a compiler, whatever the template lists.
+_UNIVERSAL = frozenset(
+    {"os", "version", "python", "node", "java", "go", "rust", "ruby", "php", "dotnet", "flutter"}
+)
+
+_CONDITION = re.compile(
+    r"""
+      \b(?:if|when|where|unless|optional(?:ly)?|only|not\ required)\b | \bfor\ [\w+\#./\ ]{1,24}\ users?\b
+    | 如果 | 若 | 可选 | 选填 | 非必 | 任意
+    """,
+    re.ASCII | re.VERBOSE,
+)
+_MARK = re.compile(
+    r"[(\[*_-] ?(?:required|mandatory)\b|\b(?:required|mandatory)\W*$|必填|必须|必須|[^*]\\?\*$"
+)
+_MARK_IN_HINT = re.compile(
+    r"^\W*+(?:required|mandatory|必填)(?: ?[^\w ]|$)|\b(?:this|section|field) is (?:required|mandatory)\b|\(required\)"
+)
+_LEADS_IN = re.compile(r"(?:provide|include|following|fill in|source)\W*$|users?\W*$")
+
+
+def is_conditional(wording: str) -> bool:
+    return bool(_CONDITION.search(fold(wording)))
+
+
+def is_marked_required(heading: str, hint: str) -> bool:
+    if is_conditional(heading):
+        return False
+    opening = fold(hint).strip().partition("\n")[0]
+    return bool(
+        _MARK.search(fold(heading)) or (_MARK_IN_HINT.search(opening) and not is_conditional(opening))
+    )
+
+
+def facts_listed(text: str) -> Iterator[tuple[str, bool]]:
+    """Each fact that a line of the text asks for, and whether it asks only some reporters."""
+    under_condition = False
+    for line in fold(text).split("\n"):
+        label, _ = split_label(line)
+        facts = facts_asked(label)
+        conditional = is_conditional(line)
+        if conditional and not facts and _LEADS_IN.search(line[-40:]):
+            under_condition = True
+        # "Node/Deno version" leaves the choice to the reporter.
+        is_choice = len(_UNIVERSAL.intersection(facts) - {"os"}) > 1
+        yield from ((fact, under_condition or conditional or is_choice) for fact in facts)
+
+
+def facts_named(heading: str, text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*facts_asked(heading), *(fact for fact, _ in facts_listed(text))]))
+
+
+def facts_required(sections: Sequence[Section], *, is_form: bool) -> tuple[str, ...]:
+    # Few Markdown templates mark anything, and then all that is not called optional is meant.
+    marks_required = is_form or any(section.required for section in sections)
+    required: list[str] = []
+    for section in sections:
+        if not section.is_environment or is_conditional(section.heading):
+            continue
+        if section.required or not (marks_required or _is_optional(section)):
+            required += facts_required_by(section)
+    return tuple(dict.fromkeys(required))
+
+
+def facts_required_by(section: Section) -> list[str]:
+    if named := facts_asked(section.heading):
+        return [fact for fact in named if fact in _UNIVERSAL or (section.required and len(named) == 1)]
+    text = without_comments(section.prefilled)
+    listed = list(facts_listed(text)) or list(facts_listed(section.hint))
+    certain = [fact for fact, conditional in listed if not conditional and fact in _UNIVERSAL]
+    return certain or ([] if re.search(r"(?i)build|browser|phone", section.heading) else ["os"])
+
+
+def _is_optional(section: Section) -> bool:
+    return bool(re.match(r"\W*(?:optional|if\b|only\b|可选|选填)", fold(section.hint)))

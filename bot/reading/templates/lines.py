@@ -1,0 +1,85 @@
+"""See Markdown as lines: headings in the styles that people use, and what lies in code fences.
+
+A CommonMark parser would let one unclosed fence or comment swallow every later answer, and knows
+nothing of bold lines as headings.
+"""
+
+import re
+from typing import NamedTuple
+
+from bot.reading.environment.statement import without_comments
+
+BOLD = 7
+PLAIN = 8
+
+FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)([^`]*+)$")
+_HASHES = re.compile(r" {0,3}(#{1,6}+)(?:[ \t]++|(?=[^\x00-\x7f])|(?<=##))(.+)")
+_BOLD = re.compile(
+    r" {0,3}(?:\d{1,2}[.)] )?(?:\*\*(?!\*)(.+?)\*\*|__(.+?)__(?!\w)|<(?:b|strong)>(.+?)</\w+>)(.*)"
+)
+_HTML_HEADING = re.compile(r" {0,3}<h([1-6])>(.+?)</h\d>(.*)")
+_UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+) *+")
+_LONGEST_HEADING = 300
+_NOT_WORDS = re.compile(r"[\W_]+")
+
+
+class Line(NamedTuple):
+    text: str
+    in_code: bool = False
+    level: int = 0
+    """0 unless it is set like a heading."""
+    heading: str = ""
+    rest: str = ""
+    """What follows a heading on its line."""
+
+
+def squeeze(text: str) -> str:
+    """Letters and digits alone, for comparing two texts whatever their formatting."""
+    return _NOT_WORDS.sub("", text).casefold()
+
+
+def read_lines(text: str) -> list[Line]:
+    """One entry for each line of the text, with comments blanked."""
+    rows = without_comments(text).split("\n")
+    code = _rows_in_code(rows)
+    lines = []
+    for index, row in enumerate(rows):
+        row = row.rstrip()
+        if row[:4].lstrip()[:1] in ("#", "*", "_", "<") or row[:1].isdigit():
+            lines.append(_styled(row, index in code))
+        else:
+            lines.append(Line(row, index in code))
+        if row[:1] in ("=", "-") and index and index not in code and _UNDERLINE.fullmatch(row):
+            above = lines[-2]
+            stands_alone = index < 2 or not rows[index - 2].strip()
+            if stands_alone and above.text[:1].isalpha() and len(above.text) < 60 and above.text[-1] != ".":
+                lines[-2] = above._replace(level=1 if row[0] == "=" else 2, heading=above.text)
+    return lines
+
+
+def _rows_in_code(rows: list[str]) -> set[int]:
+    """A fence that is never closed holds nothing."""
+    code: set[int] = set()
+    opening, start = "", 0
+    for index, row in enumerate(rows):
+        if len(row) < 3 or not (fence := FENCE.match(row)):
+            continue
+        if not opening:
+            opening, start = fence[1], index
+        elif fence[1].startswith(opening) and not fence[2].strip():
+            code.update(range(start, index + 1))
+            opening = ""
+    return code
+
+
+def _styled(row: str, in_code: bool) -> Line:
+    start = row[:_LONGEST_HEADING]
+    if match := _HASHES.match(row):
+        return Line(row, in_code, len(match[1]), match[2].rstrip("# "))
+    if match := _HTML_HEADING.match(start):
+        return Line(row, in_code, int(match[1]), match[2], row[match.start(3) :])
+    if match := _BOLD.match(start):
+        heading, rest = match[1] or match[2] or match[3], row[match.start(4) :].strip()
+        if not rest or rest[0] in ":：(（[" or heading.rstrip().endswith((":", "：", "?")):
+            return Line(row, in_code, BOLD, heading.strip(), rest.lstrip(":："))
+    return Line(row, in_code)

@@ -1,0 +1,134 @@
+"""The whole judgement of a report: what kind it is, and what it still lacks."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from rapidfuzz import fuzz
+
+from bot.reading.environment import EnvironmentFact, survey_environment
+from bot.reading.environment.labels import facts_asked
+from bot.reading.templates.answers import answered_sections, own_text
+from bot.reading.templates.choice import template_for, template_used
+from bot.reading.templates.demands import facts_required_by
+from bot.reading.templates.evidence import has_substance, reply_text, says
+from bot.reading.templates.kinds import kind_of_issue
+from bot.reading.templates.lines import Line, read_lines
+from bot.reading.templates.model import Kind, Section, Template
+from bot.reading.templates.outline import Outline, heading_key, outline
+from bot.reading.templates.topics import topic_of
+
+_NO_TEMPLATE = Template(path="", name="", kind="other")
+_SAME_HEADING = 85
+
+
+@dataclass(frozen=True)
+class Review:
+    kind: Kind
+    template: Template | None
+    followed: bool
+    """Whether the body kept the template's structure."""
+    missing_sections: tuple[Section, ...]
+    missing_facts: tuple[str, ...]
+    environment: dict[str, EnvironmentFact]
+
+
+def review_report(
+    title: str,
+    body: str,
+    *,
+    replies: Sequence[str] = (),
+    labels: Collection[str] = (),
+    templates: Sequence[Template] = (),
+    environment: Sequence[str] | None = None,
+    sections: Sequence[str] | None = None,
+    project: Sequence[str] = (),
+) -> Review:
+    """Judge an issue, with its reporter's own replies, oldest first.
+
+    `environment` (facts) and `sections` (headings) replace what the template requires.
+    """
+    used = template_used(templates, title, body, labels)
+    own = own_text(used or outline(_NO_TEMPLATE, body))
+    followed = used.template if used else None
+    kind = kind_of_issue(title, "\n".join(line.text for line in own), body, labels, followed)
+    template = followed or template_for(kind, templates, title, labels)
+    answers = [reply_text(reply) for reply in replies]
+    # The rule keeps a label at the end of one text from taking the next text for its answer.
+    stated = survey_environment("\n\n# -\n".join([title, body, *answers]), template=template, project=project)
+    review = Review(kind, template, used is not None, (), (), stated.facts)
+    if kind != "bug":
+        return review
+
+    demanding = _with_required(template or _NO_TEMPLATE, sections)
+    needed = _facts_needed(demanding, environment, listed=sections is not None)
+    missing_facts = tuple(fact for fact in needed if fact not in stated.addressed)
+    required = {index: section for index, section in enumerate(demanding.sections) if section.required}
+    if not required:
+        return replace(review, missing_facts=missing_facts)
+    found = used if used and demanding is used.template else outline(demanding, body)
+    answered = answered_sections(found)
+    said = [*own, *(line for answer in answers for line in read_lines(answer))]
+    was_explained = any(map(has_substance, answers))
+    missing = [
+        section
+        for index, section in required.items()
+        if index not in answered
+        and (
+            _lacks_facts(section, missing_facts)
+            if section.is_environment
+            else not was_explained and _lacks_words(found, index, said, used is None, sections is not None)
+        )
+    ]
+    return replace(review, missing_sections=tuple(missing), missing_facts=missing_facts)
+
+
+def _with_required(template: Template, headings: Sequence[str] | None) -> Template:
+    """The template with just these sections required, and those that it lacks added."""
+    if headings is None:
+        return template
+    sections = [replace(section, required=False) for section in template.sections]
+    for heading in headings:
+        index = _index_of(heading, sections)
+        if index is None:
+            sections.append(
+                Section(heading, True, asks=facts_asked(heading), topic=topic_of(heading), level=1)
+            )
+        else:
+            sections[index] = replace(sections[index], required=True)
+    return replace(template, sections=tuple(sections))
+
+
+def _index_of(heading: str, sections: Sequence[Section]) -> int | None:
+    key, topic, facts = heading_key(heading), topic_of(heading), facts_asked(heading)
+    likeness = {
+        index: fuzz.ratio(key, heading_key(section.heading))
+        for index, section in enumerate(sections)
+        if facts_asked(section.heading) == facts
+    }
+    alike = [
+        index
+        for index, score in likeness.items()
+        if score >= _SAME_HEADING or (topic not in (None, "aside") and sections[index].topic == topic)
+    ]
+    return max(alike, key=likeness.__getitem__, default=None)
+
+
+def _facts_needed(template: Template, environment: Sequence[str] | None, *, listed: bool) -> Sequence[str]:
+    if environment is not None:
+        return list(dict.fromkeys(environment))
+    by_maintainer = (each for each in template.sections if listed and each.required and each.is_environment)
+    implied = (fact for section in by_maintainer for fact in facts_required_by(section))
+    return list(dict.fromkeys([*template.environment, *implied]))
+
+
+def _lacks_facts(section: Section, missing_facts: Sequence[str]) -> bool:
+    named = facts_asked(section.heading)
+    return any(not named or fact in named for fact in missing_facts)
+
+
+def _lacks_words(found: Outline, index: int, said: Sequence[Line], free_form: bool, listed: bool) -> bool:
+    section = found.template.sections[index]
+    if section.topic in (None, "aside") or section.choices:
+        # Nobody can tell whether free text answers "Component", so only a blank under it is sure.
+        return listed or (index in found.kept and not section.choices)
+    return not says(section.topic, said, free_form=free_form)
