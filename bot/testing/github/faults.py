@@ -1,0 +1,54 @@
+"""Trouble on demand: errors, delays and rate limits."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(eq=False)
+class Fault:
+    method: str
+    pattern: re.Pattern[str]
+    status: int | None
+    times: int | None
+    after_effect: bool
+    headers: Mapping[str, str]
+    message: str | None
+    delay: float
+    hits: int = 0
+
+    def cancel(self) -> None:
+        self.times = self.hits
+
+    def applies_to(self, method: str, path: str) -> bool:
+        spent = self.times is not None and self.hits >= self.times
+        return not spent and self.method in ("*", method) and self.pattern.search(path) is not None
+
+
+@dataclass(frozen=True)
+class RateLimit:
+    until: float
+    secondary: bool
+    status: int
+
+
+class Trouble:
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []
+        self.rate_limit: RateLimit | None = None
+        self.stopping = asyncio.Event()
+
+    def strike(self, method: str, path: str) -> Fault | None:
+        """The oldest fault that applies to a request, if any."""
+        fault = next((fault for fault in self.faults if fault.applies_to(method, path)), None)
+        if fault:
+            fault.hits += 1
+        return fault
+
+    async def wait(self, seconds: float) -> None:
+        """Sleep, but never hold up the simulator's shutdown."""
+        if seconds > 0:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.stopping.wait(), seconds)

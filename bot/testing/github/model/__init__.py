@@ -1,0 +1,1 @@
+"""What GitHub remembers, and what people and Apps can do to it."""

@@ -1,0 +1,6 @@
+"""The REST API. Importing a module of endpoints registers them."""
+
+from . import actions, apps, checks, issues, labels, pulls, repositories
+from .routing import ROUTES
+
+__all__ = ["ROUTES", "actions", "apps", "checks", "issues", "labels", "pulls", "repositories"]

@@ -1,0 +1,46 @@
+"""Pull requests."""
+
+from ..model.pulls import PullRequest
+from ..payloads.pulls import changed_file_json, listed_pull_request_json, pull_request_json
+from .routing import REPO, Reply, Request, not_found, route
+
+PULL = REPO + "/pulls/{pull_number}"
+MAX_LISTED_FILES = 3000
+
+
+@route("GET", REPO + "/pulls", "pull_requests")
+def list_pulls(request: Request) -> Reply:
+    query = request.query
+    # GitHub ignores a `head` that lacks its owner.
+    owner, colon, branch = query.get("head", "").partition(":")
+    pulls = [
+        pull
+        for pull in request.repository.pull_requests
+        if query.get("state", "open") in ("all", pull.state)
+        and query.get("base", pull.base) == pull.base
+        and (not colon or (pull.head_repository.owner.login.lower(), pull.branch) == (owner.lower(), branch))
+    ]
+    by_update = query.get("sort") == "updated"
+    pulls.sort(
+        key=lambda pull: (pull.updated_at if by_update else pull.created_at, pull.number),
+        reverse=query.get("direction", "asc" if by_update else "desc") == "desc",
+    )
+    return request.page(pulls, listed_pull_request_json)
+
+
+@route("GET", PULL, "pull_requests")
+def get_pull(request: Request) -> Reply:
+    return Reply(pull_request_json(_find_pull(request)))
+
+
+@route("GET", PULL + "/files", "pull_requests")
+def list_files(request: Request) -> Reply:
+    pull = _find_pull(request)
+    return request.page(pull.changes[:MAX_LISTED_FILES], lambda change: changed_file_json(pull, change))
+
+
+def _find_pull(request: Request) -> PullRequest:
+    pull = request.repository.conversations.get(request.number("pull_number"))
+    if not isinstance(pull, PullRequest):
+        raise not_found()
+    return pull
