@@ -73,7 +73,7 @@ def corrected_title(title: str, projects: Sequence[str]) -> str:
 
 
 def title_with_key(title: str, key: str) -> str:
-    """Put `[KEY]` in front of a title, in place of any placeholder that a template left there."""
+    """Put `[KEY]` in front of a title, in place of any placeholder, unless it names the key already."""
     project = key.rpartition("-")[0]
     name = rf"(?:{re.escape(project)}|JIRA|TICKET|ISSUE|PROJECT)"
     placeholder = (
@@ -81,8 +81,8 @@ def title_with_key(title: str, key: str) -> str:
         rf"|(?<![\w-]){re.escape(project)}(?=-){_PLACEHOLDER}(?![\w-]|\.\w)[:.]?"
     )
     rest = " ".join(filter(None, map(str.strip, re.split(placeholder, title, flags=re.IGNORECASE))))
-    if any(mention.exact and mention.key == key for mention in find_keys(rest, [project])):
-        return rest
+    if any(mention.key == key for mention in find_keys(rest, [project])):
+        return corrected_title(rest, [project])
     return f"[{key}] {rest}".rstrip()
 
 

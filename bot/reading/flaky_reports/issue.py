@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bot.reading.flaky_reports.pasted import Paste, is_log_line, read_paste
-from bot.reading.flaky_reports.spellings import Spelling, find_spellings
+from bot.reading.flaky_reports.spellings import Kind, Spelling, find_spellings
 from bot.reading.flaky_reports.vocabulary import NAME
 from bot.reading.markdown import prose_with_inline_code, uncommented
 
@@ -26,10 +26,12 @@ _UNTICKED = re.compile(r"\s*+[-*] \[ \]")
 _SENTENCE_END = re.compile(r"(?<=[a-z)`][.!?]) +(?=[A-Z`]|test)|[。！？]")
 # Other things that go by the name: Nix's flakes, and the markers, options and packages of test tools.
 _OTHER_FLAKES = re.compile(
-    r"nix(?:os)?[ -]flakes?|flakes?[.-](?:nix|lock|utils|parts|compat|8)|flake 8|flakes? (?:inputs?|outputs?|check)"
-    r"|(?:@|--|mark\.|pytest-)flak\w+|`\[?flak\w+\]?`",
+    r"nix(?:os)?[ -]flakes?|flakes?[.-](?:nix|lock|utils|parts|compat|8)|flake 8"
+    r"|flakes? (?:inputs?|outputs?|check)|(?:@|--|mark\.|pytest-)flak\w+|flaky[-=]+\d|`\[?flak\w+\]?`",
     re.IGNORECASE,
 )
+_NIX = re.compile(r"\b(?:nix(?:os|pkgs)?|home-manager|devshell)\b", re.IGNORECASE)
+_FLAKE = re.compile(r"\bflakes?\b", re.IGNORECASE)
 # "Test" as a verb, or as the kind of some other thing.
 _OTHER_TESTS = re.compile(
     r"\b(?:(?:to|i|we|you|please|my|speed|load|stress|a/b|beta|pen|self|connection|statistical)[ -]tests?"
@@ -63,17 +65,22 @@ class Issue:
 def read_issue(title: str, body: str) -> Issue:
     body = body[:_LONGEST_BODY]
     visible = uncommented(body)
+    title, said = " ".join(_URL.sub(" ", title[:_LONGEST_SENTENCE]).split()), prose_with_inline_code(body)
+    if _NIX.search(title) or _NIX.search(said):
+        title, said = _FLAKE.sub("package", title), _FLAKE.sub("package", said)
     return Issue(
-        title=_sentence(" ".join(_URL.sub(" ", title[:_LONGEST_SENTENCE]).split())),
-        sentences=tuple(islice(_sentences(prose_with_inline_code(body)), _MOST_SENTENCES)),
+        title=_sentence(title),
+        sentences=tuple(islice(_sentences(said), _MOST_SENTENCES)),
         paste=read_paste(visible),
         links_to_ci=any(_CI_URL.search(url[:300]) for url in _URL.findall(visible)),
     )
 
 
 def _sentences(text: str) -> Iterator[Sentence]:
-    for line in _URL.sub(" ", text).split("\n"):
-        if not line.strip() or is_log_line(line):
+    in_log = False
+    for line in filter(str.strip, _URL.sub(" ", text).split("\n")):
+        in_log = is_log_line(line) or (in_log and line.startswith(("  ", "\t")))
+        if in_log:
             continue
         said = _LINK_MARKUP.sub(r"\1", _STRUCK.sub("", _ITEM.sub("", line, count=1))).replace("\\_", "_")
         for part in _SENTENCE_END.split(" ".join(said.split())):
@@ -84,6 +91,6 @@ def _sentence(text: str, *, is_unticked: bool = False) -> Sentence:
     names = tuple(find_spellings(text))
     words = text
     for name in reversed(names):
-        if not name.is_guess:
+        if name.kind != Kind.GUESS:
             words = f"{words[: name.start]}{NAME}{words[name.end :]}"
     return Sentence(text, names, _OTHER_TESTS.sub("it", _OTHER_FLAKES.sub("it", words)), is_unticked)

@@ -1,125 +1,141 @@
 """Choose the tests that an issue is about.
 
 Confirming a report makes these tests retryable, so the most deliberate source wins: the title, then
-what the author accuses or lists and the pasted failures, and only then a name that is merely mentioned.
+the pasted failures and what the author accuses or lists, and only then a name that is merely mentioned.
 """
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
+from bot.reading.flaky_reports.cues import flaky_cue
 from bot.reading.flaky_reports.issue import Issue, Sentence
-from bot.reading.flaky_reports.spellings import Spelling, find_spellings
-from bot.reading.flaky_reports.vocabulary import ALWAYS, FAILS, FLAKY, PASSES, SOMETIMES, UNSTABLE
-from bot.reading.identity import TestName, lookup_key, parse_test, same_test
+from bot.reading.flaky_reports.spellings import Kind, Spelling, find_spellings
+from bot.reading.flaky_reports.vocabulary import ALWAYS, FAILS, PASSES
+from bot.reading.identity import TestName, lookup_key, match_tests, parse_test, same_test
 
 MOST_TESTS = 20
 LONGEST_NAME = 300
-_MOST_CANDIDATES = 200
+_MOST_CANDIDATES = 100
 
 _CLAUSE_END = re.compile(r";|,? (?:but|while|whereas|although|though|unlike|because|when|after|since) |但是?")
 _ASIDE = re.compile(
-    r"\b(?:similar to|same as|like|unlike|see|related to|cf\.?|calls?|uses?|helper|fixture|caused by|after|before)"
-    r":? (?:the |in )?[`*]*$",
+    r"\b(?:similar to|same as|(?:un)?like|see|related to|cf\.?|calls?|uses?|helper|fixture|caused by|after"
+    r"|before|not|except|(?:along|together|parallel) with):? (?:the |in )?[`*]*$",
     re.IGNORECASE,
 )
-_PHRASE_IN_TITLE = re.compile(
-    r"(?:\[flak[^\]]*\]:?|flak\w+(?:[ -]\w+){0,2} ?[:-]) +(?P<name>.*(?:\w should \w| [›>] ).*)",
-    re.IGNORECASE,
-)
+_FLAKY_TAG = re.compile(r"\[flak[^\]]*\]:? +|flak\w+(?:[ -]\w+){0,2} ?[:-] +", re.IGNORECASE)
+_TITLED_TEST = re.compile(r"\w should \w| [›>] |^\[sig-")
+_SPEC_FILE = re.compile(r"[._-](?:test|spec|cy)\.(?:[cm]?[jt]sx?|rb|go)\b")
+_EXTENSION = re.compile(r"\.(?:py|java|kt|scala|go|rs|[cm]?[jt]sx?|rb|php|cs|cc|cpp)(?::\d+)*$")
 
 
 def reported_tests(issue: Issue) -> tuple[TestName, ...]:
+    mentions = ((sentence, name) for sentence in issue.sentences for name in _blamed(sentence))
+    mentioned = list(islice(mentions, _MOST_CANDIDATES))
+    in_body = _distinct(
+        [*issue.paste.failed, *(name.text for _, name in mentioned if name.kind != Kind.GROUP)]
+    )
+    chosen = next(filter(None, _choices(issue, mentioned, in_body)), [])
+    return _one_entry_each(_distinct(chosen), in_body)
+
+
+def _choices(
+    issue: Issue, mentioned: list[tuple[Sentence, Spelling]], in_body: list[str]
+) -> Iterator[list[str]]:
+    """The sources of names, best first."""
     title = list(_blamed(issue.title))
-    mentioned = [(sentence, name) for sentence in issue.sentences for name in _blamed(sentence)]
-    failed = list(issue.paste.failed)
-    in_body = [*failed, *(name.text for _, name in mentioned if not name.is_group)][:_MOST_CANDIDATES]
-    accused = [name.text for sentence, name in mentioned if _is_accused(name, sentence)]
-    if certain := [name.text for name in title if not name.is_group and not name.is_guess]:
-        also = [name.text for each, name in mentioned if _is_test(name) and _says_flaky(each.words)]
-        chosen = [test for name in certain for test in _members(name, in_body) or [name]] + also
-    else:
-        chosen = (
-            [test for name in title for test in _members(name.text, in_body)]
-            or [
-                name.text for name in title if name.is_guess and any(same_test(name.text, t) for t in in_body)
-            ]
-            or [*failed, *accused]
-            or _phrase_in(issue.title)
-            or [name.text for name in title if name.is_guess]
-            or _only_one(name.text for _, name in mentioned if _is_test(name))
-            or _only_one(_alone_on_a_line(issue))
-            or [name.text for name in title if _stands_for_a_test(name)]
-            or [name.text for each, name in mentioned if _stands_for_a_test(name) and _says_flaky(each.words)]
-        )
-    return _fullest(chosen, in_body)
+    called_flaky = [name for sentence, name in mentioned if flaky_cue(sentence.words)]
+    if named := _texts(title, Kind.TEST):
+        # `test_queue` may turn out to be a module, and `TestQueue` a class.
+        tests = [test for name in named for test in _members(name, in_body) or [name]]
+        yield tests + _texts(called_flaky, Kind.TEST)
+    yield [test for name in title for test in _members(name.text, in_body)]
+    yield [guess for guess in _texts(title, Kind.GUESS) if any(same_test(guess, test) for test in in_body)]
+    yield [*issue.paste.failed, *(name.text for sentence, name in mentioned if _is_accused(name, sentence))]
+    yield _texts(title, Kind.GUESS) or _phrase_after_tag(issue.title)
+    yield _texts(called_flaky, Kind.GUESS)
+    yield [name.text for sentence, name in mentioned if name.kind == Kind.GUESS and sentence.opens_with_name]
+    yield _only_one(_texts((name for _, name in mentioned), Kind.TEST))
+    yield _only_one(_texts(_alone_on_a_line(issue), Kind.TEST))
+    # Some runners take a class, program or script for one test; none takes a spec file for one.
+    for names in (title, called_flaky):
+        yield [group for group in _texts(names, Kind.GROUP) if not _SPEC_FILE.search(group)]
+
+
+def _texts(names: Iterable[Spelling], kind: Kind) -> list[str]:
+    return [name.text for name in names if name.kind == kind]
+
+
+def _distinct(spellings: Iterable[str]) -> list[str]:
+    return [each for each in dict.fromkeys(spellings) if len(each) <= LONGEST_NAME][:_MOST_CANDIDATES]
 
 
 def _blamed(sentence: Sentence) -> Iterator[Spelling]:
-    """A sentence's names, but for those that it clears or only compares with."""
+    """A sentence's names, but for those that it clears, calls broken, or only compares with."""
     for name in sentence.names:
-        before = _CLAUSE_END.split(sentence.text[: name.start])[-1]
-        clause = f"{before} {_CLAUSE_END.split(sentence.text[name.end :])[0]}"
-        is_cleared = PASSES.search(clause) and not (FAILS.search(clause) or _says_flaky(clause))
+        before, after = sentence.text[: name.start], sentence.text[name.end :]
+        clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
+        # In "it passes locally but fails in CI" the failure is still this test's.
+        next_name = next((each.start for each in sentence.names if each.start > name.start), None)
+        said = clause if next_name else f"{clause} {after}"
+        is_cleared = PASSES.search(clause) and not (FAILS.search(said) or flaky_cue(said))
+        is_cleared = is_cleared and not re.search(r"(?i)re-?(?:run|try)|sometimes|locally", clause)
         is_broken = ALWAYS.search(clause) and len(sentence.names) > 1
-        if not is_cleared and not is_broken and not _ASIDE.search(sentence.text[: name.start][-30:]):
+        if not (is_cleared or is_broken or _ASIDE.search(before[-30:])):
             yield name
 
 
-def _is_test(name: Spelling) -> bool:
-    return not name.is_group and not name.is_guess
-
-
 def _is_accused(name: Spelling, sentence: Sentence) -> bool:
-    if name.is_group or ALWAYS.search(sentence.words):
+    if name.kind != Kind.TEST:
         return False
-    if _says_flaky(sentence.words):
+    if flaky_cue(sentence.words):
         return True
-    return not name.is_guess and (sentence.opens_with_name or bool(FAILS.search(sentence.words)))
-
-
-def _says_flaky(words: str) -> bool:
-    says = FLAKY.search(words) or UNSTABLE.search(words) or (SOMETIMES.search(words) and FAILS.search(words))
-    return bool(says) and not ALWAYS.search(words)
-
-
-def _stands_for_a_test(name: Spelling) -> bool:
-    """Some runners take a class, program or script for one test; none takes a spec file for one."""
-    return name.is_group and not re.search(r"[._-](?:test|spec|cy)\.(?:[cm]?[jt]sx?|rb|go)\b", name.text)
+    return (sentence.opens_with_name or bool(FAILS.search(sentence.words))) and not ALWAYS.search(
+        sentence.words
+    )
 
 
 def _members(group: str, tests: list[str]) -> list[str]:
-    """The tests that lie in a file, module or class."""
-    stem = re.sub(r"\.\w{1,5}(?::\d+)*$", "", group) if re.search(r"\.[a-z]{1,5}(?::\d+)*$", group) else group
-    inside = re.compile(rf"(?<!\w){re.escape(re.split(r'[/.:]', stem)[-1] or stem)}(?:[.:#)]| [>›] )")
-    return [test for test in tests if inside.search(test) and not same_test(test, group)]
+    """The tests that lie in a file, module or class, unless the name is itself a test's."""
+    if any(same_test(test, group) for test in tests if test != group):
+        return []
+    stem = re.split(r"[/\\]", _EXTENSION.sub("", group))[-1]
+    stem = stem if _EXTENSION.search(group) else re.split("[.:]", stem)[-1]
+    inside = re.compile(rf"(?<!\w){re.escape(stem)}(?:[.:#)]| [>›] )")
+    return [test for test in tests if stem and test != group and inside.search(test)]
 
 
-def _phrase_in(title: Sentence) -> list[str]:
-    phrase = _PHRASE_IN_TITLE.search(title.text)
-    return [phrase["name"]] if phrase else []
+def _phrase_after_tag(title: Sentence) -> list[str]:
+    tag = _FLAKY_TAG.search(title.text)
+    phrase = title.text[tag.end() :] if tag else ""
+    return [phrase] if _TITLED_TEST.search(phrase) else []
 
 
-def _alone_on_a_line(issue: Issue) -> Iterator[str]:
+def _alone_on_a_line(issue: Issue) -> Iterator[Spelling]:
     for line in issue.paste.lines[:_MOST_CANDIDATES]:
-        yield from (name.text for name in find_spellings(line) if name.text == line and _is_test(name))
+        yield from (name for name in find_spellings(line) if name.text == line)
 
 
-def _only_one(spellings: Iterable[str]) -> list[str]:
+def _only_one(spellings: list[str]) -> list[str]:
     """With no word on which of several tests is meant, name none."""
-    found = list(spellings)
-    return found if len(set(map(lookup_key, found))) == 1 else []
+    return spellings if len(set(map(lookup_key, spellings))) == 1 else []
 
 
-def _fullest(chosen: list[str], others: list[str]) -> tuple[TestName, ...]:
-    """One entry per test. A short name gives way to the longer spellings of it."""
-    chosen = list(dict.fromkeys(chosen))[:_MOST_CANDIDATES]
-    pool = [each for each in dict.fromkeys([*chosen, *others]) if len(each) <= LONGEST_NAME]
+def _one_entry_each(chosen: list[str], others: list[str]) -> tuple[TestName, ...]:
+    pool = _distinct([*chosen, *others])
     kept: list[str] = []
-    for name in chosen:
-        alike = [each for each in pool if lookup_key(each) == lookup_key(name) and same_test(each, name)]
-        for spelling in sorted(alike, key=len, reverse=True):
-            if not any(same_test(spelling, each) for each in kept):
-                kept.append(spelling)
-            if len(kept) == MOST_TESTS:
-                return tuple(map(parse_test, kept))
+    for spelling in (each for name in chosen for each in _fuller_spellings(name, pool)):
+        if not any(same_test(spelling, each) for each in kept):
+            kept.append(spelling)
+        if len(kept) == MOST_TESTS:
+            break
     return tuple(map(parse_test, kept))
+
+
+def _fuller_spellings(name: str, pool: list[str]) -> list[str]:
+    """The name with its module or class added, longest first. Its parameters stay as they are."""
+    alike = (each for each in pool if each != name and same_test(each, name))
+    shortened = (each if "[" in name else re.sub(r"\[.*\]$", "", each) for each in alike)
+    fuller = [each for each in shortened if match_tests([each], [name]) and match_tests([name], [each])]
+    return sorted([*fuller, name], key=len, reverse=True)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 _LONGEST_LINE = 600
 _DECORATION = re.compile(
@@ -23,18 +24,21 @@ _FAILURE_LINES = tuple(
         r"● (.+ › .+)",
         r"\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT|\w+ aborted)\)",
         r"([\w.$]+ > .+) FAILED",
+        r"(?:\[xUnit[^\]]*\] +)?(\w+(?:\.\w+)+(?:\(.*\))?) \[FAIL\]",
+        r"(?:\[ERROR\] |Error: +)?([\w.$]+(?:\([\w.$]+\))?) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!",
+        r"rspec \S+ # (.+)",
     )
 )
+_NUMBERED = re.compile(r"\d+\) (.+)")
 _RUNNING = re.compile(r"([\w.]*\btest\w+(?: \([\w.]+\))?) \.\.\.(?! ?(?:ok|SKIP|skipped|expected))(?: .*)?")
-_TRACE = re.compile(
-    r"""Traceback\ \(most | File\ "[^"]+",\ line\ \d | at\ \S+\ ?\(\S*[:\d]\S*\) | at\ \S+:\d+ | goroutine\ \d+
-    | panic: | thread\ '.*panicked | \S+\.\w{1,4}:\d+:?(?:\ |$) | E\ {3} | [\w.]*(?:Error|Exception): | \#\d+\ +0x""",
-    re.VERBOSE,
-)
-_OTHER_OUTPUT = re.compile(
-    r"""(?:ok|PASS(?:ED)?|SKIP(?:PED)?|RUN)\b[\s:] | ---\ (?:PASS|SKIP) | ===\ [A-Z] | \[\ *(?:RUN|OK|PASSED|INFO)\ *\]
-    | [✓✔√$] | (?:def|func|fn|void|class|import|assert)\ \S*[(:.] | self\.
-    | .*(?:\.\.\.\ ?(?:ok|SKIP|skipped|ignored)|\ (?:PASSED|SKIPPED|XFAIL)\b)""",
+_OUTPUT = re.compile(
+    r"""Traceback\ \(most | File\ "[^"]+",\ line\ \d | E\ {3} | [\w.]*(?:Error|Exception):   # stack traces
+    | at\ [^\s(]+\ ?\( | at\ \S+:\d | goroutine\ \d | panic: | thread\ ' | \#\ \./ | \#\d+\ +0x
+    | \S+\.\w{1,4}:\d+(?::|\ \+0x|$)
+    | (?:ok|PASS(?:ED)?|SKIP(?:PED)?|RUN)[\s:] | ---\ (?:PASS|SKIP) | ===\ [A-Z] | [✓✔√]     # other results
+    | \[\ *(?:RUN|OK|PASSED|INFO)\ *\] | .*(?:\.\.\.\ ?(?:ok|SKIP|skipped|ignored)|\ (?:PASSED|SKIPPED|XFAIL))
+    | \$\  | (?:def|func|fn|void|class|import|assert)\ \S*[(:.] | self\.                     # commands, code
+    """,
     re.VERBOSE,
 )
 
@@ -44,22 +48,24 @@ class Paste:
     failed: tuple[str, ...]
     lines: tuple[str, ...]
     """Every line of the body, without time stamps and quotation marks."""
-    has_trace: bool
 
 
 def read_paste(text: str) -> Paste:
     lines = tuple(filter(None, map(_bare, text.split("\n"))))
     failed = [name for line in lines if (name := _failure_in(line))]
+    failed += [
+        numbered[1]
+        for line, following in pairwise(lines)
+        if following.startswith("Failure/Error:") and (numbered := _NUMBERED.fullmatch(line))
+    ]
     failed = failed or [running[1] for line in lines if (running := _RUNNING.fullmatch(line))][-1:]
-    return Paste(tuple(failed), lines, has_trace=any(_TRACE.match(line) for line in lines))
+    return Paste(tuple(failed), lines)
 
 
 def is_log_line(line: str) -> bool:
     """Is this a program's output, though it stands outside any code block?"""
     line = _bare(line)
-    return bool(
-        _TRACE.match(line) or _OTHER_OUTPUT.match(line) or _RUNNING.fullmatch(line) or _failure_in(line)
-    )
+    return bool(_OUTPUT.match(line) or _RUNNING.fullmatch(line) or _failure_in(line))
 
 
 def _bare(line: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
 _EXTENSION = r"\.(?:py|java|kt|scala|groovy|go|rs|[cm]?[jt]sx?|rb|php|cs|cc|cpp|cxx|c|swift|exs|sh)"
 _FILE = re.compile(rf"{_EXTENSION}(?::\d+)*$")
@@ -12,17 +13,17 @@ _OTHER_FILE = re.compile(
 _SEPARATOR = re.compile(r"::|[./\\#:]")
 _WORD = re.compile(
     r"""(?<![\w$@-])(?P<path>[A-Za-z_][\w$-]*+(?:(?:::|[./\\#:])[\w$][\w$-]*+)*+)
-    (?: \ ?\((?:\w++\.)++\w++\)                 # unittest's and JUnit 4's class
-      | \[[^\[\]]{1,120}\](?!\()                # parameters
+    (?: \ ?\((?P<owner>(?:\w++\.)++\w++)\)  # unittest's and JUnit 4's class
+      | \[[^\[\]]{1,120}\](?!\()             # parameters
       | \(\)
     )?""",
     re.VERBOSE | re.ASCII,
 )
 _FUNCTION = re.compile(r"test_\w+|test[A-Z0-9]\w*|Test_?[A-Z0-9]\w*|test-\w[\w-]*|should(?:_[a-z]|[A-Z])\w+")
 _CLASS = re.compile(
-    r"[A-Z]\w*(?:Tests?|(?<=[a-z0-9])IT|ITCase|TestCase|Spec|Suite)|\w+_(?:unit)?(?:test|spec)"
+    r"[A-Z]\w*(?:Tests?|(?<=[a-z0-9])IT|ITCase|TestCase|Spec|Suite)|\w+_(?:unit)?(?:[Tt]est|spec)"
 )
-_SCOPE = re.compile(rf"{_FUNCTION.pattern}|{_CLASS.pattern}|tests?")
+_SCOPE = re.compile(rf"{_FUNCTION.pattern}|{_CLASS.pattern}|[Tt]ests?")
 _TEST_FILE = re.compile(r"^test[_-]|[_.-](?:test|spec|cy)\.|(?:Tests?|IT|Spec|Suite)\.")
 _NOT_A_TEST = re.compile(
     r"""test[_-]?(?:utils?|helpers?|common|base|data(?:set)?|cases?|suites?|runner|main|ng|grid|infra|env\w*
@@ -45,11 +46,21 @@ _INTRODUCES = re.compile(
     r"\b(?:flake?y|flake|flakiness in|flaking|tests?|test ?case|spec|scenario)[\]:\s-]+$", re.IGNORECASE
 )
 _ACCUSES = re.compile(
-    r":? +(?:(?:unit |e2e |integration )?(?:test|spec)\b|(?:is |are |seems )?(?:\w+ )?flak(?:e?y|e|es|iness|ing)\b)",
-    re.IGNORECASE,
+    r""":?\ +(?: (?:unit\ |e2e\ |integration\ )?(?:test|spec)\b
+        | (?:is\ |are\ |seems\ )?(?:\w+\ )?(?:flak(?:e?y|e|es|iness|ing)|(?:\w+ly|sometimes)\ fail(?:s|ing))\b
+        | (?:is\ )?fail(?:s|ed|ing)\ (?:\w+ly|sometimes|[io]n\ CI)\b )""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _STATISTICS = re.compile(r" \((?:[Ff]ailed|\d)[^()]*\)$")
-_MEMBER = re.compile(r"(?: [>›] |:? )(?P<name>(?:test|should)[A-Z0-9_]\w*|(?<=[>›] )\w+(?=\(\)))(?:\(\))?")
+_MEMBER = re.compile(r"(?: [>›/] |->|:? )(?P<name>(?:test|should)[A-Z0-9_]\w*|(?<=[>›] )\w+(?=\(\)))")
+
+
+class Kind(Enum):
+    TEST = auto()
+    GROUP = auto()
+    """A file or class of tests."""
+    GUESS = auto()
+    """Only its place in the sentence suggests a test."""
 
 
 @dataclass(frozen=True)
@@ -57,16 +68,15 @@ class Spelling:
     text: str
     start: int
     end: int
-    is_group: bool = False
-    """A file or class of tests."""
-    is_guess: bool = False
-    """Only its place in the sentence suggests a test."""
+    kind: Kind
 
 
 def find_spellings(sentence: str) -> list[Spelling]:
-    found = list(_quoted_titles(sentence))
-    found += [each for each in _code_names(sentence) if not any(t.start <= each.start < t.end for t in found)]
-    return sorted(found, key=lambda each: each.start)
+    if sentence.startswith("[sig-"):
+        return [Spelling(sentence, 0, len(sentence), Kind.GUESS)]  # Ginkgo's, as Kubernetes tags them.
+    titles = list(_quoted_titles(sentence))
+    names = [each for each in _code_names(sentence) if not any(t.start <= each.start < t.end for t in titles)]
+    return sorted(titles + names, key=lambda each: each.start)
 
 
 def _quoted_titles(sentence: str) -> Iterator[Spelling]:
@@ -75,54 +85,66 @@ def _quoted_titles(sentence: str) -> Iterator[Spelling]:
         text = _STATISTICS.sub("", next(filter(None, quoted.groups())).strip())
         if " " not in text or _NOT_A_TITLE.search(text):
             continue
-        has_code_name = any(not each.is_group and not each.is_guess for each in _code_names(text))
-        if has_code_name and not re.search("[›»]", text):
+        if not re.search("[›»]", text) and any(each.kind == Kind.TEST for each in _code_names(text)):
             continue
-        if _SENTENCE_TITLE.search(text) or _is_called_a_test(sentence, *quoted.span()):
-            yield Spelling(text, *quoted.span(), is_guess=not _SENTENCE_TITLE.search(text))
+        if _SENTENCE_TITLE.search(text):
+            yield Spelling(text, *quoted.span(), Kind.TEST)
+        elif _is_called_a_test(sentence, *quoted.span()):
+            yield Spelling(text, *quoted.span(), Kind.GUESS)
 
 
 def _code_names(sentence: str) -> Iterator[Spelling]:
     done = 0
     while word := _WORD.search(sentence, done):
-        (start, done), path = word.span(), word["path"]
-        text = word[0].removesuffix("()")
-        leaf = _SEPARATOR.split(_FILE.sub("", path))[-1]
-        if _NOT_A_TEST.fullmatch(leaf) or (_OTHER_FILE.search(path) and "::" not in path):
-            continue
-        if _FILE.search(path):
-            if _TEST_FILE.search(re.split(r"[/\\]", path)[-1]):
-                yield Spelling(path, start, done, is_group=True)
-        elif _is_test(path) or "." in text[len(path) :].partition("(")[2]:
-            if _is_test(path) or re.search("[Tt]est", text):
-                yield Spelling(text, start, done)
-        elif _CLASS.fullmatch(leaf):
-            member = _MEMBER.match(sentence, done)
-            done = member.end() if member else done
-            yield Spelling(f"{path}.{member['name']}" if member else path, start, done, is_group=not member)
-        elif _is_identifier(path) and _is_called_a_test(sentence, start, done):
-            yield Spelling(text, start, done, is_guess=True)
+        kind, done = _kind(word), word.end()
+        is_class = kind == Kind.GROUP and not _FILE.search(word["path"])
+        if is_class and (member := _MEMBER.match(sentence, done)):
+            done = member.end()
+            yield Spelling(f"{word['path']}.{member['name']}", word.start(), done, Kind.TEST)
+        elif kind:
+            yield Spelling(word[0].removesuffix("()"), word.start(), done, kind)
+
+
+def _kind(word: re.Match[str]) -> Kind | None:
+    path = word["path"]
+    leaf = _SEPARATOR.split(_FILE.sub("", path))[-1]
+    if _NOT_A_TEST.fullmatch(leaf) or (_OTHER_FILE.search(path) and "::" not in path):
+        return None
+    if _FILE.search(path):
+        return Kind.GROUP if _TEST_FILE.search(re.split(r"[/\\]", path)[-1]) else None
+    if _is_test(path) or "Test" in (word["owner"] or ""):
+        return Kind.TEST
+    if _CLASS.fullmatch(leaf):
+        return Kind.GROUP
+    return Kind.GUESS if _may_be_test(word) else None
 
 
 def _is_test(path: str) -> bool:
     *scope, leaf = _SEPARATOR.split(path)
     if _FUNCTION.fullmatch(leaf):
         return not scope or scope[0] not in ("self", "this")
-    if re.search(r"(?:^|[./])Test[A-Z_]\w*/", path):
+    if re.search(r"(?:^|[./])Test[A-Z_]\w*/|[a-z]Tests?/\w+$", path):
         return True
     if _CLASS.fullmatch(leaf) or not scope or re.search(r"[/\\][^.:#]*$", path) or leaf.isdigit():
         return False
-    if "::" in path:
+    if "::" in path or "Tests" in scope[:-1]:
         return any(_SCOPE.fullmatch(part) for part in scope)
-    return bool(_FUNCTION.fullmatch(scope[-1]) or _CLASS.fullmatch(scope[-1])) and not (
-        _NOT_A_TEST.fullmatch(scope[-1])
-    )
+    is_in_suite = _FUNCTION.fullmatch(scope[-1]) or _CLASS.fullmatch(scope[-1])
+    return bool(is_in_suite) and not _NOT_A_TEST.fullmatch(scope[-1])
 
 
-def _is_identifier(path: str) -> bool:
-    return bool(_IDENTIFIER.search(path)) and "/" not in path and not _PRODUCT.match(path)
+def _may_be_test(word: re.Match[str]) -> bool:
+    sentence, path = word.string, word["path"]
+    if "/" in path or path.isupper() or _PRODUCT.match(path):
+        return False
+    if sentence.strip("`*: ") == word[0]:
+        return path.count("_") >= 3 or path.count("::") >= 2
+    is_code = _IDENTIFIER.search(path) or sentence[: word.start()].endswith("`")
+    return bool(is_code) and _is_called_a_test(sentence, *word.span())
 
 
 def _is_called_a_test(sentence: str, start: int, end: int) -> bool:
     before, after = sentence[max(0, start - 40) : start].rstrip("`*\"'"), sentence[end:].lstrip("`*\"'")
+    if re.match(r" (?:tests|specs|jobs?|workflow|package|module|suite|step)\b", after):
+        return False
     return bool(_INTRODUCES.search(before) or _ACCUSES.match(after))
