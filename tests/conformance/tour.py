@@ -1,0 +1,154 @@
+"""A tour of the simulator that calls every endpoint and causes every webhook."""
+
+from yarl import URL
+
+from bot.testing.github import Job, Step
+from tests.simulator.scene import WIDGETS, Scene
+
+
+async def take_tour(scene: Scene) -> None:
+    for stop in (_app, _files, _issues, _pull_requests, _checks, _actions, _refusals, _upheavals):
+        await stop(scene)
+    await scene.github.drain()
+
+
+async def _app(scene: Scene) -> None:
+    await scene.call("GET", "/app", bearer=scene.jwt())
+    await scene.mint()
+    manifest = {"name": "Second", "url": "https://example.org", "redirect_url": "http://127.0.0.1/done"}
+    code = URL((await scene.register(manifest)).headers["Location"]).query["code"]
+    for _ in range(2):
+        await scene.call("POST", f"/app-manifests/{code}/conversions")
+
+
+async def _files(scene: Scene) -> None:
+    scene.repo.push({".github/usher.yml": "rules: {}", ".github/forms/a b.yml": "", "big": b"0" * 2**21})
+    scene.repo.push({"big": b"1" * 2**21}, forced=True)
+    for path in ("", ".github", ".github/usher.yml?ref=main", "big", "missing"):
+        await scene.get(f"/contents/{path}")
+    await scene.get("/contents/README.md", headers={"Accept": "application/vnd.github.raw+json"})
+    tag = (await scene.get("")).headers["ETag"]
+    await scene.get("", headers={"If-None-Match": tag})
+    scene.repo.add_collaborator("triager", role="triage")
+    for login in ("triager", "maintainer", "nobody"):
+        await scene.get(f"/collaborators/{login}/permission")
+
+
+async def _issues(scene: Scene) -> None:
+    issue = scene.repo.open_issue(labels=["bug"])
+    path = f"/issues/{issue.number}"
+    issue.edit(title="It crashes", body="On start")
+    question = issue.comment(by="reporter", body="/usher help")
+    for _ in range(2):
+        await scene.post(f"/issues/comments/{question.id}/reactions", {"content": "+1"})
+        await scene.post("/labels", {"name": "needs info", "color": "fbca04", "description": "Waiting"})
+    answer = (await scene.post(f"{path}/comments", {"body": "Which version?"})).json
+    await scene.call("PATCH", answer["url"], {"body": "Thank you."})
+    await scene.get("/labels/needs%20info")
+    await scene.post(f"{path}/labels", {"labels": ["needs info"]})
+    for _ in range(2):
+        await scene.call("DELETE", f"{WIDGETS}{path}/labels/needs%20info")
+    question.edit("/usher explain")
+    issue.delete_comment(question)
+    issue.close(reason="not_planned")
+    issue.reopen()
+    issue.lock()
+    for suffix in ("", "/comments?per_page=100&since=2020-01-01T00:00:00Z", "/events?per_page=100"):
+        await scene.get(path + suffix)
+    await scene.post(f"{path}/comments", {"body": "Too late"})
+    issue.delete()
+    await scene.get(path)
+
+
+async def _pull_requests(scene: Scene) -> None:
+    for fork in (False, True):
+        pull = scene.repo.open_pull_request(
+            files={"README.md": None, "README.txt": "Widgets\n", "a.py": "pass"}, fork=fork, labels=["bug"]
+        )
+        pull.edit(title="Rename the README", body="Because")
+        pull.convert_to_draft()
+        pull.mark_ready()
+        pull.push()
+        pull.remove_label("bug")
+        pull.close()
+        pull.reopen()
+        await scene.post(f"/issues/{pull.number}/comments", {"body": "Which ticket?"})
+        await scene.post(f"/issues/{pull.number}/labels", {"labels": ["needs-jira"]})
+        await scene.get(f"/pulls?state=open&head=contributor:{pull.branch}")
+        await scene.get(f"/pulls/{pull.number}/files")
+    pull.enter_merge_queue()
+    pull.merge()
+    pull.lock()
+    for path in ("/pulls/{}", "/issues/{}", "/issues/{}/events"):
+        await scene.get(path.format(pull.number))
+
+
+async def _checks(scene: Scene) -> None:
+    for fork in (False, True):
+        sha = scene.repo.open_pull_request(fork=fork).head_sha
+        check = (await scene.post("/check-runs", {"name": "Usher", "head_sha": sha})).json
+        note = {"path": "a.py", "start_line": 1, "end_line": 1, "annotation_level": "notice", "message": "Hm"}
+        output = {"title": "In order", "summary": "Nothing to do", "annotations": [note]}
+        await scene.call("PATCH", check["url"], {"conclusion": "success", "output": output})
+        await scene.get(f"/commits/{sha}/check-runs?check_name=Usher&app_id={scene.app.id}")
+        await scene.get(f"/check-runs/{check['id']}/annotations")
+        scene.repo.rerequest_check(scene.repo.check_runs(sha)[0])
+        scene.repo.rerequest_suite(sha)
+
+
+async def _actions(scene: Scene) -> None:
+    jobs = [
+        Job("linux", "failure", steps=[Step("Build"), Step("Test", "failure"), Step("Upload", "skipped")]),
+        Job("macos", "cancelled", annotations=["The strategy configuration was canceled"]),
+        Job("windows", "timed_out", log_status=410),
+        Job("docs", "skipped"),
+        Job("lint"),
+    ]
+    for pull in (None, scene.repo.open_pull_request(), scene.repo.open_pull_request(fork=True)):
+        run = scene.repo.finish_run(pull, jobs=jobs)
+        path = f"/actions/runs/{run.id}"
+        for job in (await scene.get(f"{path}/attempts/1/jobs")).json["jobs"]:
+            await scene.get(f"/actions/jobs/{job['id']}/logs")
+            await scene.get(f"/check-runs/{job['id']}/annotations")
+        for _ in range(2):
+            await scene.post(f"{path}/rerun-failed-jobs")
+        await scene.get(path)
+        await scene.get(f"{path}/attempts/2/jobs")
+        await scene.get(f"/commits/{run.commit.sha}/check-runs?filter=all")
+        run.cancel()
+        run.rerun()
+        run.finish()
+    scene.repo.finish_run(conclusion="startup_failure")
+    await scene.get(f"/actions/workflows/{run.workflow.id}/runs?branch=main&event=push&status=completed")
+
+
+async def _refusals(scene: Scene) -> None:
+    await scene.get("", bearer="stale")
+    await scene.get("/pulls/999")
+    await scene.get("/actions/runs/999")
+    await scene.post("/check-runs", {"name": "Usher", "head_sha": "f" * 40})
+    for status in (403, 429):
+        scene.github.rate_limit(60, status=status)
+        await scene.get("/pulls")
+    scene.github.rate_limit(0)
+    scene.github.fail("GET", "/pulls$")
+    await scene.get("/pulls")
+
+
+async def _upheavals(scene: Scene) -> None:
+    tools = scene.github.create_repository("acme/tools")
+    scene.github.install(scene.app, tools)
+    issue = scene.repo.open_issue()
+    issue.transfer(tools)
+    await scene.call("GET", (await scene.get(f"/issues/{issue.number}")).headers["Location"])
+    scene.repo.rename("gadgets")
+    await scene.call("GET", (await scene.get("/pulls")).headers["Location"])
+    scene.repo.archive()
+    label = {"name": "late"}
+    await scene.call("POST", (await scene.post("/labels", label)).headers["Location"], label)
+    scene.installation.suspended = True
+    await scene.mint()
+    scene.installation.suspended = False
+    scene.installation.delete()
+    await scene.mint()
+    scene.github.install(scene.app, tools)
