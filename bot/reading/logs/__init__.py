@@ -1,0 +1,17 @@
+"""Read a CI log or test report: which tests failed, and did anything else fail?"""
+
+from bot.reading.logs.messages import error_signature
+from bot.reading.logs.reader import LogReader, read_log
+from bot.reading.logs.reading import FailedStep, FailedTest, LogReading, Trouble, TroubleKind, WatchHit
+
+__all__ = [
+    "FailedStep",
+    "FailedTest",
+    "LogReader",
+    "LogReading",
+    "Trouble",
+    "TroubleKind",
+    "WatchHit",
+    "error_signature",
+    "read_log",
+]

@@ -1,0 +1,104 @@
+"""Read console output: find the lines that rules want, and hand them out in order."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from bot.reading.logs import runners, surroundings
+from bot.reading.logs.cleaning import Cleaner
+from bot.reading.logs.findings import Findings
+from bot.reading.logs.job import Job
+from bot.reading.logs.limits import NEARBY_BYTES
+from bot.reading.logs.lines import ANNOTATION, Effort, Line
+from bot.reading.logs.patterns import MaintainerPatterns
+from bot.reading.logs.rules import RuleBook, discover
+from bot.reading.logs.runner import Listener, Runner
+
+_RULE_COST = 4
+"""A rule's call takes about as long as looking at this many lines."""
+
+
+@cache
+def _listeners_and_rules() -> tuple[list[type[Listener]], RuleBook]:
+    found = discover(runners, Listener) + discover(surroundings, Listener)
+    return found, RuleBook(found)
+
+
+class Console:
+    def __init__(
+        self, findings: Findings, failed_test_patterns: Sequence[str] = (), watch: Sequence[str] = ()
+    ) -> None:
+        classes, self._rules = _listeners_and_rules()
+        self._job = Job(findings)
+        self._listeners = {listener: listener(self._job) for listener in classes}
+        self._job.runners = [each for each in self._listeners.values() if isinstance(each, Runner)]
+        self._patterns = MaintainerPatterns(self._job, failed_test_patterns, watch)
+        self._cleaner = Cleaner()
+        self._effort = Effort()
+        self._buffer = b"\n"
+        self._unread = 1
+
+    def feed(self, block: bytes) -> None:
+        self._buffer += self._cleaner.clean(block)
+        # The last lines wait for the next block, so that rules can look below them.
+        self._read(self._buffer.rfind(b"\n", 0, max(0, len(self._buffer) - NEARBY_BYTES)) + 1)
+        passed = max(0, self._unread - NEARBY_BYTES)
+        self._buffer, self._unread = self._buffer[passed:], self._unread - passed
+
+    def finish(self) -> None:
+        self._buffer += self._cleaner.flush()
+        self._read(len(self._buffer))
+        self._conclude()
+
+    def abandon(self) -> None:
+        """Hand over the failures read so far, of a log that will not be read to its end."""
+        for runner in self._job.runners:
+            for failure in runner.failures.values():
+                self._job.findings.add(failure)
+
+    def _conclude(self) -> None:
+        last = Line(self._buffer, len(self._buffer), len(self._buffer), self._effort)
+        self._job.interrupt_runners(last, log_ended=True)
+        for listener in self._listeners.values():
+            listener.finish(last)
+        self._job.next_command(succeeded=False)
+
+    def _read(self, end: int) -> None:
+        if end <= self._unread:
+            return
+        wanted = [self._find(regex, end, by_rule=False) for regex in self._patterns.searches()]
+        previous = None
+        for hit in heapq.merge(self._find(self._rules.any_rule, end, by_rule=True), *wanted):
+            start, stop, by_rule = hit
+            if hit == previous:
+                continue
+            previous = hit
+            self._effort.spend(_RULE_COST)
+            self._notice_awaited(start)
+            if by_rule:
+                self._apply_rules(start, stop)
+            elif not self._job.echoing:
+                self._patterns.read(self._buffer[start:stop])
+        self._notice_awaited(end)
+
+    def _find(self, regex: Any, end: int, *, by_rule: bool) -> Iterator[tuple[int, int, bool]]:
+        position = self._unread
+        while position < end and (found := regex.search(self._buffer, position, end - 1)):
+            stop = self._buffer.index(b"\n", found.start())
+            yield self._buffer.rfind(b"\n", 0, found.start()) + 1, stop, by_rule
+            position = stop + 1
+
+    def _notice_awaited(self, end: int) -> None:
+        for text in list(self._job.awaited):
+            if self._buffer.find(text, self._unread, end) >= 0:
+                self._job.awaited.pop(text)()
+        self._unread = end
+
+    def _apply_rules(self, start: int, stop: int) -> None:
+        self._job.position += 1
+        text = self._buffer[start:stop]
+        if self._job.echoing and not text.startswith((b"##[endgroup]", ANNOTATION.encode())):
+            return
+        for rule, groups in self._rules.matches(text):
+            rule.method(self._listeners[rule.owner], Line(self._buffer, start, stop, self._effort, groups))

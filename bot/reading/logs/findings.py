@@ -1,0 +1,86 @@
+"""The ledger that every reader of a log or report writes to."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from bot.reading.identity import TestName, parse_test
+from bot.reading.logs.limits import ID_LENGTH, MESSAGE_LENGTH, TROUBLES, Capped
+from bot.reading.logs.reading import FailedStep, FailedTest, LogReading, Trouble, TroubleKind, WatchHit
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.step = 0
+        self.stopped_early = False
+        self.failed: Capped[FailedTest] = Capped()
+        self.failures_seen = 0
+        """Unlike `failed`, this grows when the same test fails again."""
+        self.flaked: Capped[TestName] = Capped()
+        self.problems: list[Trouble] = []
+        self.matched: list[WatchHit] = []
+        self.failed_steps: Capped[FailedStep] = Capped()
+        self._sources: dict[str, object] = {}
+
+    def describe(
+        self, test: str, message: str = "", *, crashed: bool = False, file: str | None = None, name: str = ""
+    ) -> FailedTest:
+        test = test.strip()[:ID_LENGTH]
+        name = name.strip()[:ID_LENGTH] or parse_test(test).name
+        file = file[:ID_LENGTH].replace("\\", "/").removeprefix("./") if file else None
+        return FailedTest(test, name, message.strip()[:MESSAGE_LENGTH], crashed, file, self.step)
+
+    def add(self, test: FailedTest, source: object = None) -> None:
+        self.failures_seen += 1
+        self.failed[test.id] = combine(self.failed.get(test.id), test)
+        self._sources.setdefault(test.id, source)
+
+    def flake(self, test: str) -> None:
+        self.flaked[test[:ID_LENGTH]] = parse_test(test[:ID_LENGTH])
+
+    def trouble(self, kind: TroubleKind, evidence: str) -> None:
+        self.keep(self.describe_trouble(kind, evidence))
+
+    def describe_trouble(self, kind: TroubleKind, evidence: str) -> Trouble:
+        return Trouble(kind, evidence.strip()[:MESSAGE_LENGTH], self.step)
+
+    def keep(self, trouble: Trouble) -> None:
+        # A flood of one kind must not crowd out the first of another.
+        has_room = len(self.problems) < TROUBLES or all(old.kind != trouble.kind for old in self.problems)
+        if has_room and trouble not in self.problems:
+            self.problems.append(trouble)
+
+    def reading(self) -> LogReading:
+        return LogReading(
+            failed=self._distinct_failures(),
+            problems=tuple(self.problems),
+            stopped_early=self.stopped_early,
+            flaked=tuple(test for test in self.flaked.values() if test.id not in self.failed),
+            matched=tuple(self.matched),
+            failed_steps=tuple(self.failed_steps.values()),
+        )
+
+    def _distinct_failures(self) -> tuple[FailedTest, ...]:
+        """Where one tool repeats another's failure under a shorter name, keep the longer."""
+        if len(set(self._sources.values())) < 2:
+            return tuple(self.failed.values())
+        namesakes = defaultdict(list)
+        for test in self.failed.values():
+            namesakes[test.name].append(test)
+        return tuple(
+            test
+            for test in self.failed.values()
+            if not any(self._repeats(test, other) for other in namesakes[test.name][:20])
+        )
+
+    def _repeats(self, short: FailedTest, long: FailedTest) -> bool:
+        is_ending = long.id.endswith(tuple(separator + short.id for separator in "./: "))
+        return is_ending and self._sources[short.id] != self._sources[long.id]
+
+
+def combine(first: FailedTest | None, second: FailedTest) -> FailedTest:
+    """Join two sightings of one test's failure."""
+    if first is None:
+        return second
+    is_worse = second.crashed and not first.crashed
+    message = (second.message or first.message) if is_worse else (first.message or second.message)
+    return replace(first, message=message, crashed=first.crashed or is_worse, file=first.file or second.file)

@@ -1,0 +1,102 @@
+"""Weigh what a console log says outside its test results.
+
+Error-like text is only a *suspicion*. It is cleared if it lies inside a test run that reached its own
+totals (tests print all sorts of things), or in a command that succeeded. What is left becomes a trouble.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from bot.reading.logs.findings import Findings
+from bot.reading.logs.limits import TROUBLES, Capped
+from bot.reading.logs.lines import Line
+from bot.reading.logs.reading import Trouble, TroubleKind
+
+if TYPE_CHECKING:
+    from bot.reading.logs.runner import Runner
+
+_STOPPED_FROM_OUTSIDE: dict[int, TroubleKind] = {124: "timeout", 130: "cancelled", 143: "cancelled"}
+_AWAITED_LINES = 16
+
+
+class Job:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.runners: list[Runner] = []
+        self.position = 0
+        """Counts the lines that rules have seen."""
+        self.echoing = False
+        """The log is showing a step's script, not its output."""
+        self.named_by_patterns = 0
+        self.awaited: dict[bytes, Callable[[], None]] = {}
+        self._suspicions: list[tuple[int, Trouble]] = []
+        self._failures_before_command = 0
+        self._failures_at_exit: Capped[int] = Capped()
+
+    @property
+    def command_failed_tests(self) -> bool:
+        return self.findings.failures_seen > self._failures_before_command
+
+    def is_running(self, runner: str) -> bool:
+        return any(other.running and type(other).__name__ == runner for other in self.runners)
+
+    def await_text(self, text: str, then: Callable[[], None]) -> None:
+        """Look out for one exact text, where a rule for all such lines would be too slow."""
+        if len(self.awaited) < _AWAITED_LINES:
+            self.awaited[text.encode()] = then
+
+    def suspect(self, kind: TroubleKind, evidence: str) -> None:
+        if sum(trouble.kind == kind for _, trouble in self._suspicions) < TROUBLES // 5:
+            self._suspicions.append((self.position, self.findings.describe_trouble(kind, evidence)))
+
+    def clear_suspicions(self, since: int, kinds: tuple[TroubleKind, ...] = ()) -> None:
+        self._suspicions = [
+            (position, trouble)
+            for position, trouble in self._suspicions
+            if position < since or (kinds and trouble.kind not in kinds)
+        ]
+
+    def process_died(self, line: Line, how: str) -> None:
+        self._blame_running_tests(line, how)
+        self.suspect("crash", line.text)
+
+    def wrapper_failed(self, line: Line, wrapper: str = "") -> None:
+        """A tool such as make says that its command failed.
+
+        A named wrapper says so once for each command, so each time needs failed tests of its own.
+        """
+        self._blame_running_tests(line, line.text)
+        before = self._failures_at_exit.get(wrapper, self._failures_before_command)
+        seen = self.findings.failures_seen + sum(runner.unsettled for runner in self.runners)
+        if seen <= before:
+            self.suspect("exit", line.text)
+        if wrapper:
+            self._failures_at_exit[wrapper] = seen
+
+    def command_exited(self, line: Line, code: int) -> None:
+        """The CI service gives the exit code of the command that it ran."""
+        if kind := _STOPPED_FROM_OUTSIDE.get(code):
+            self.findings.trouble(kind, line.text)
+        elif code:
+            self._blame_running_tests(line, f"exit code {code}")
+            if 128 < code < 160 or not 0 <= code < 2**30:  # a signal, or a Windows exception
+                self.suspect("crash", line.text)
+        self.interrupt_runners(line)
+
+    def interrupt_runners(self, line: Line, *, log_ended: bool = False) -> None:
+        for runner in self.runners:
+            if runner.running:
+                runner.interrupt(line, log_ended=log_ended)
+
+    def next_command(self, *, succeeded: bool) -> None:
+        # A command that hides its failed tests' exit code may hide any other.
+        if not succeeded or self.command_failed_tests:
+            for _, trouble in self._suspicions:
+                self.findings.keep(trouble)
+        self._suspicions.clear()
+        self._failures_at_exit.clear()
+        self._failures_before_command = self.findings.failures_seen
+
+    def _blame_running_tests(self, line: Line, how: str) -> None:
+        for runner in self.runners:
+            runner.note_death(line, how)

@@ -1,0 +1,32 @@
+"""The bounds that keep time and memory in check, whatever a log holds."""
+
+from typing import TypeVar
+
+LOG_BYTES = 1024**3
+REPORT_BYTES = 200 * 1024**2
+BLOCK_BYTES = 256 * 1024
+NEARBY_BYTES = 64 * 1024
+"""How far a rule can look above and below its line."""
+LINES_EXAMINED = 2_000_000
+FAILED_TESTS = 5000
+TROUBLES = 50
+ID_LENGTH = 1000
+MESSAGE_LENGTH = 500
+
+_Value = TypeVar("_Value")
+
+
+class OverLimitError(Exception):
+    """Ends the reading. The message is shown to people."""
+
+
+class Capped(dict[str, _Value]):
+    """A dictionary for what a log can add to without end."""
+
+    def __setitem__(self, key: str, value: _Value) -> None:
+        if len(self) >= FAILED_TESTS and key not in self:
+            raise OverLimitError(f"There are more than {FAILED_TESTS} failures.")
+        super().__setitem__(key, value)
+
+    def append(self, value: _Value) -> None:
+        self[str(len(self))] = value

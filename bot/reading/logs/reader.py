@@ -1,0 +1,162 @@
+"""The streaming entry point, which tells console output, reports and archives apart by content."""
+
+import codecs
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from bot.reading.logs import limits
+from bot.reading.logs.console import Console
+from bot.reading.logs.findings import Findings
+from bot.reading.logs.limits import BLOCK_BYTES, OverLimitError
+from bot.reading.logs.reading import LogReading
+from bot.reading.logs.reports.archive import GZIP_MAGIC, ZIP_MAGIC, Gzip, Zip
+from bot.reading.logs.reports.xml_report import XmlReport, is_xml_report
+from bot.reading.text import wide_encoding
+
+_TEXT_REPORT = re.compile(rb'\s*(?:TAP version \d|1\.\.\d|(?:not )?ok \d|\{"(?:Time|Action|ImportPath)":)')
+_DEEPEST_ARCHIVE = 2
+
+
+class LogReader:
+    """Feed it a log's bytes in chunks of any size, then call `finish` once. Bad input never raises.
+
+    `failed_test_patterns` name failed tests in their first group, for a runner that Usher does not know.
+    `watch` patterns are only looked out for. Both are RE2, and are searched for in each cleaned line.
+    """
+
+    def __init__(self, *, failed_test_patterns: Sequence[str] = (), watch: Sequence[str] = ()) -> None:
+        self._context = _Context(failed_test_patterns, watch)
+        self._file = _File(self._context)
+        self._size = 0
+        self._gave_up = False
+
+    def feed(self, chunk: bytes) -> None:
+        if self._gave_up:
+            return
+        self._size += len(chunk)
+        try:
+            if self._size > limits.LOG_BYTES:
+                raise OverLimitError("The log is larger than 1 GB.")
+            self._file.feed(chunk)
+        except OverLimitError as error:
+            self._give_up(error)
+
+    def finish(self) -> LogReading:
+        if not self._gave_up:
+            try:
+                self._file.finish()
+            except OverLimitError as error:
+                self._give_up(error)
+        return self._context.reading()
+
+    def _give_up(self, error: OverLimitError) -> None:
+        self._gave_up = True
+        self._context.has_report = True
+        self._context.findings.trouble("too_large", str(error))
+        with suppress(OverLimitError):
+            self._file.abandon()
+
+
+def read_log(
+    chunks: Iterable[bytes], *, failed_test_patterns: Sequence[str] = (), watch: Sequence[str] = ()
+) -> LogReading:
+    reader = LogReader(failed_test_patterns=failed_test_patterns, watch=watch)
+    for chunk in chunks:
+        reader.feed(chunk)
+    return reader.finish()
+
+
+class _Context:
+    """What a file shares with the files packed in it."""
+
+    def __init__(self, failed_test_patterns: Sequence[str], watch: Sequence[str]) -> None:
+        self.patterns = (failed_test_patterns, watch)
+        self.findings = Findings()
+        self.has_report = False
+        # An archive's logs count only if it has no report: beside one, they are what the tests printed.
+        self.packed_logs: Findings | None = None
+        self._report_bytes = 0
+
+    def count_report_bytes(self, size: int) -> None:
+        self._report_bytes += size
+        if self._report_bytes > limits.REPORT_BYTES:
+            raise OverLimitError("The reports are larger than 200 MB when unpacked.")
+
+    def reading(self) -> LogReading:
+        if self.has_report or self.packed_logs is None:
+            return self.findings.reading()
+        for trouble in self.findings.problems:
+            self.packed_logs.keep(trouble)
+        return self.packed_logs.reading()
+
+
+class _File:
+    """Passes a file on in blocks of a fixed size, so that how it arrived cannot change how it is read."""
+
+    def __init__(self, context: _Context, name: str | None = None, depth: int = 0) -> None:
+        self._context, self._name, self._depth = context, name, depth
+        self._waiting = bytearray()
+        self._is_started = False
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self._reader: Console | XmlReport | Zip | Gzip | None = None
+
+    def feed(self, data: bytes) -> None:
+        for start in range(0, len(data), BLOCK_BYTES):
+            self._waiting += data[start : start + BLOCK_BYTES]
+            if len(self._waiting) >= BLOCK_BYTES:
+                self._pass_on(bytes(self._waiting[:BLOCK_BYTES]))
+                del self._waiting[:BLOCK_BYTES]
+
+    def finish(self) -> None:
+        self._pass_on(bytes(self._waiting))
+        if self._reader:
+            self._reader.finish()
+
+    def abandon(self) -> None:
+        if isinstance(self._reader, Console):
+            self._reader.abandon()
+
+    def _pass_on(self, block: bytes) -> None:
+        size = len(block)
+        is_first, self._is_started = not self._is_started, True
+        if is_first and not block.startswith((*ZIP_MAGIC, GZIP_MAGIC)) and (encoding := wide_encoding(block)):
+            self._decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        if self._decoder:
+            block = self._decoder.decode(block).encode(errors="replace")
+        if is_first:
+            self._reader = self._choose_reader(block.removeprefix(codecs.BOM_UTF8))
+        if self._depth or isinstance(self._reader, XmlReport):
+            self._context.count_report_bytes(size)
+        if self._reader:
+            self._reader.feed(block)
+
+    def _choose_reader(self, start: bytes) -> Console | XmlReport | Zip | Gzip | None:
+        context, name = self._context, self._name
+        if start.startswith((*ZIP_MAGIC, GZIP_MAGIC)):
+            return self._choose_archive(start)
+        if is_xml_report(start):
+            context.has_report = True
+            return XmlReport(context.findings, start)
+        if name is None:
+            return Console(context.findings, *context.patterns)
+        if _TEXT_REPORT.match(start):
+            context.has_report = True
+            return Console(context.findings)
+        if name.endswith((".log", ".txt", ".out")) and not context.has_report:
+            context.packed_logs = context.packed_logs or Findings()
+            return Console(context.packed_logs, *context.patterns)
+        if name.rpartition("/")[2].startswith("TEST-") and name.endswith(".xml"):
+            context.findings.trouble("unreadable", f"{name} is empty or is no test report.")
+        return None
+
+    def _choose_archive(self, start: bytes) -> Zip | Gzip | None:
+        context, name = self._context, self._name
+        if name is not None and not name.endswith((".zip", ".gz")):
+            return None  # such as a jar
+        if self._depth >= _DEEPEST_ARCHIVE:
+            context.findings.trouble("unreadable", "Archives are packed too deeply in one another.")
+            return None
+        if start.startswith(GZIP_MAGIC):
+            return Gzip(context.findings, _File(context, name and name.removesuffix(".gz"), self._depth + 1))
+        return Zip(context.findings, lambda member: _File(context, member, self._depth + 1))

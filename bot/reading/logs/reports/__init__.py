@@ -1,0 +1,1 @@
+"""Test reports in XML, and the archives that they come in."""

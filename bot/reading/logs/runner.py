@@ -1,0 +1,126 @@
+"""The base of every test runner's reader."""
+
+from bot.reading.logs.findings import combine
+from bot.reading.logs.job import Job
+from bot.reading.logs.limits import Capped
+from bot.reading.logs.lines import Line
+from bot.reading.logs.reading import FailedTest
+
+
+class Listener:
+    """Has methods marked with `on`, and lives as long as one log."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.findings = job.findings
+
+    def finish(self, last: Line) -> None:
+        """The log has ended."""
+
+
+class Runner(Listener):
+    """Follows one run at a time: `begin` (where the runner announces itself), `fail`, `end`.
+
+    A run that never reaches `end` is reported as cut off, unless a crash explains that.
+    """
+
+    title = "The test runner"
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._forget_run()
+
+    def reset(self) -> None:
+        """Set up whatever else a subclass remembers about one run."""
+
+    def running_test(self, line: Line) -> str | None:
+        """Name the test that had started, and not finished, at this line."""
+        return None
+
+    def begin(self, line: Line) -> None:
+        if self.running:
+            self.interrupt(line)
+        self.running = True
+        self.began_at = self.job.position
+
+    def fail(
+        self, test: str, message: str = "", *, crashed: bool = False, file: str | None = None, name: str = ""
+    ) -> None:
+        failure = self.findings.describe(test, message, crashed=crashed, file=file, name=name)
+        self.failures[failure.id] = combine(self.failures.get(failure.id), failure)
+        self.count += 1
+        self.running = True
+
+    def passed_on_retry(self, test: str) -> None:
+        self.failures.pop(test, None)
+        self.findings.flake(test)
+
+    def end(self, line: Line, total: int | None = None, *, repeats: bool = False) -> None:
+        """Close the run, checking the calls of `fail` against the runner's own total.
+
+        With `repeats`, the runner may print a failure more often than it counts it.
+        """
+        if total is not None and (self.count < total or (self.count > total and not repeats)):
+            evidence = f"{self.title} counts {total} failed, but {self.count} could be read"
+            self.findings.trouble("incomplete", f"{evidence}: {line.text.strip()}")
+        if self.began_at is not None:
+            self.job.clear_suspicions(self.began_at)
+        self._commit()
+
+    @property
+    def unsettled(self) -> int:
+        """The failures that this run has yet to hand over."""
+        return len(self.failures)
+
+    def note_death(self, line: Line, how: str) -> None:
+        """A process died. Only if this run never ends was it the runner's own."""
+        if (test := self.running_test(line)) and (self.victim is None or self.victim.id != test):
+            self.victim = self.findings.describe(test, f"Crashed: {how}", crashed=True)
+            self._died_at = self.job.position
+            self.running = True
+
+    def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
+        """The command or the log is over, but this run is not."""
+        if self.victim:
+            self.failures[self.victim.id] = combine(self.failures.get(self.victim.id), self.victim)
+            self.job.clear_suspicions(self._died_at, ("crash", "exit"))
+            self.findings.stopped_early = True
+        elif not self._is_repetition():
+            test = self.running_test(line)
+            where = f"during {test}" if test else "before its totals"
+            self.findings.trouble("cut_off", f"The output of {self.title} ends {where}.")
+        self._commit()
+
+    def _is_repetition(self) -> bool:
+        """Jobs often print parts of their reports again at the end."""
+        known = self.findings.failed
+        return self.began_at is None and bool(self.failures) and all(test in known for test in self.failures)
+
+    def _commit(self) -> None:
+        for failure in self.failures.values():
+            self.findings.add(failure, source=type(self))
+        self._forget_run()
+
+    def _forget_run(self) -> None:
+        self.running = False
+        self.began_at: int | None = None
+        self.failures: Capped[FailedTest] = Capped()
+        self.count = 0
+        self.victim: FailedTest | None = None
+        self._died_at = 0
+        self.reset()
+
+
+def tally(text: str, *labels: str) -> int:
+    """Add up `2 failed` or `Failures: 2` in a line of totals, for each label."""
+    words = [word.strip(",.;|()") for word in text.split()]
+    total = 0
+    for index, word in enumerate(words):
+        if word in labels:
+            beside = words[index + 1 : index + 2] if word.endswith(":") else words[max(index - 1, 0) : index]
+            total += sum(number(digits) for digits in beside)
+    return total
+
+
+def number(digits: str) -> int:
+    return int(digits[:12]) if digits.isascii() and digits.removeprefix("-").isdigit() else 0

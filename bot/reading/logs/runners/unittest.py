@@ -1,0 +1,107 @@
+"""Python's unittest, and the runners built on it: nose, nose2, Django's and CPython's."""
+
+import re
+
+from bot.reading.logs.limits import Capped
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import python_error
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, number
+
+_METHOD = re.compile(r"(\w+) \(((?:[\w<>-]+\.)*\w+)\)")
+_DOTTED = re.compile(r"(?:[\w-]+\.)+\w+(?:\(.*\))?")
+_NOT_LOADED = re.compile(r"Failure: |.*\((?:unittest|nose2)\.loader\.")
+_RESULT = re.compile(
+    r"(?:^|\.\.\. )(?:ok|FAIL|ERROR|SKIP|skipped|expected failure|unexpected success)\b(?!:)"
+)
+_FRAME = re.compile(r'  File "(.*)", line \d+, in (\w+)')
+_RULE_LINES = ("=" * 20, "-" * 20)
+
+
+class Unittest(Runner):
+    title = "unittest"
+
+    def reset(self) -> None:
+        self._progress: Capped[None] = Capped()
+        self._has_unnamed_failure = False
+
+    @on(r"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: (.+)")
+    def failure_described(self, line: Line) -> None:
+        if not next(line.above(1), "").endswith("=" * 20):
+            return
+        lines = list(line.below(1000, until=_RULE_LINES[0]))
+        start = next((index + 1 for index, text in enumerate(lines) if text.startswith(_RULE_LINES[1])), 0)
+        end = next((i for i in range(start, len(lines)) if lines[i].startswith(_RULE_LINES[1])), len(lines))
+        message = python_error(lines[start:end])
+        if _NOT_LOADED.match(line[1]):
+            self.findings.trouble("collection", f"{line[1]}: {message}")
+            self.count += 1
+            return
+        frames = [found for text in lines[start:end] if (found := _FRAME.match(text))]
+        test = _test_id(line[1]) or _test_in(frames) or line[1]
+        file = next((frame[1] for frame in frames if re.search(rf"\.{frame[2]}(?:\(|$)", test)), None)
+        self.fail(test, message, file=file)
+
+    @on(r"(.+) \.\.\. (?:FAIL|ERROR)(?: \([\d.]+s\))?$")
+    def failure_announced(self, line: Line) -> None:
+        test = _test_id(line[1]) or _test_id(next(line.above(1), ""))
+        self._progress[test or line[1]] = None
+        self.running |= test is not None
+
+    @on(r"(?:FAIL|ERROR)$")
+    def failure_announced_after_output(self, line: Line) -> None:
+        if test := _unfinished_test(list(line.above(300))):
+            self._progress[test] = None
+            self.running = True
+        else:
+            self._has_unnamed_failure = True
+
+    @on(r"Ran \d+ tests? in [\d.]+ ?s$")
+    def run_ended(self, line: Line) -> None:
+        verdicts = (text for text in line.below(30) if re.match(r"(?:OK|FAILED|NO TESTS RAN)\b", text))
+        if (verdict := next(verdicts, None)) is None:
+            self.running = self.running or bool(self._progress)
+            return
+        counts = re.findall(r"(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)", verdict)
+        self.end(line, sum(map(number, counts)) if verdict.startswith("FAILED") else 0, repeats=True)
+
+    def running_test(self, line: Line) -> str | None:
+        return _unfinished_test([line.text, *line.above(300)])
+
+    def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
+        if not self.failures:
+            for test in self._progress:
+                self.fail(test)
+        if self.victim and self._has_unnamed_failure:
+            self.findings.trouble("incomplete", "A test failed before the crash, and was never named.")
+        super().interrupt(line)
+
+    def finish(self, last: Line) -> None:
+        if (test := self.running_test(last)) and test not in self.findings.failed:
+            self.interrupt(last)
+
+
+def _test_id(description: str) -> str | None:
+    """Turn `test_c (a.B)` into `a.B.test_c`. A subtest counts as its test."""
+    if found := _METHOD.match(description.strip()):
+        return f"{found[2].removesuffix('.' + found[1])}.{found[1]}"
+    return description if _DOTTED.fullmatch(description) else None
+
+
+def _test_in(frames: list[re.Match[str]]) -> str | None:
+    """nose shows a test's docstring in place of its name."""
+    for frame in frames:
+        if frame[2].startswith("test"):
+            return re.split(r"[/\\]", frame[1])[-1].removesuffix(".py") + "." + frame[2]
+    return None
+
+
+def _unfinished_test(upwards: list[str]) -> str | None:
+    for text, previous in zip(upwards, [*upwards[1:], ""], strict=False):
+        if _RESULT.search(text) or text.startswith(("Ran ", "##[group]Run ")):
+            return None
+        description, dots, _ = text.partition(" ...")
+        test = _test_id(description) or (_test_id(previous) if _METHOD.fullmatch(previous) else None)
+        if dots and test and "test" in test.lower():
+            return test
+    return None
