@@ -23,8 +23,12 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # One character for another, so that offsets hold.
 _PLAIN = _FULL_WIDTH | str.maketrans("【】\u00a0\u3000", "[]  ")
 _NUMBER = r"(?P<number>[0-9]{1,9})(?![0-9])"
-_SEPARATOR = rf"(?P<separator> {{0,2}}[{_DASH}_:=#/.~+]{{0,2}} {{0,2}})"
-_MISSPELT = re.compile(rf"(?<![A-Za-z0-9])(?P<project>[A-Za-z][A-Za-z0-9]{{3,30}}+)-{_NUMBER}")
+_ONLY_DASHES = re.compile(f"[{_DASH}]+")
+# No `#`: the number in `KEY-#12` is GitHub's.
+_SEPARATOR = rf"(?P<separator>\]-|-\]|\]\[| {{0,2}}[{_DASH}_:=/.~+]{{0,2}} {{0,2}})"
+_MISSPELT = re.compile(
+    rf"(?<![A-Za-z0-9])(?P<project>[A-Za-z][A-Za-z0-9]{{3,30}}+)(?P<separator>[- ]){_NUMBER}"
+)
 _URL = re.compile(r"https?://[^\s<>()\[\]\"'`|]+", re.IGNORECASE)
 _TICKET_ADDRESS = re.compile(r"(?:/browse/|/issues/|selectedIssue=)$")
 _VERSION_TAIL = re.compile(r"\.(?:[0-9]|[xX*](?![A-Za-z]))")
@@ -32,7 +36,9 @@ _COUNTED = re.compile(r"[ -]?(?:bits?|bytes?|[kmg]i?b|ms|times)\b|%", re.IGNOREC
 _TAG = r"(?:\[[^\[\]]{0,40}\]|(?:revert|reapply|backport|wip|draft|minor|hotfix)\b)"
 _BEFORE_LEAD = re.compile(rf"(?:{_TAG}|[\s\"':#*-])*+", re.IGNORECASE)
 _BEFORE_BRANCH_PART = re.compile(r"[\w./-]+/")
-_REFERS = re.compile(r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|see|jira|ticket|issue):? $", re.IGNORECASE)
+_REFERS = re.compile(
+    r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|see|jira|ticket|issue|bug)[:_ -]+$", re.IGNORECASE
+)
 _LISTED_NUMBER = re.compile(
     r"(?: ?[,/&+] ?| and )(?P<number>[0-9]{1,9})(?= ?[,/&+\]):]| and [0-9]|$| (?P<word>))"
 )
@@ -68,7 +74,9 @@ def corrected_title(title: str, projects: Sequence[str]) -> str:
     for mention in reversed(find_keys(title, projects)):
         if not mention.exact:
             before, after = title[: mention.start], title[mention.end :]
-            title = before + mention.key + " " * _is_letter(after[:1]) + after
+            # `[KEY]-12` had its bracket inside.
+            bracket = "]" * (mention.written.count("]") - mention.written.count("["))
+            title = before + mention.key + bracket + " " * _is_letter(after[:1]) + after
     return title
 
 
@@ -91,8 +99,10 @@ def _candidates(text: str, projects: tuple[str, ...]) -> Iterator[tuple[str, re.
         if _is_meant_as_key(match):
             yield match["project"].upper(), match
     for match in _MISSPELT.finditer(text):
+        if match["project"].upper() in projects:
+            continue
         meant = [project for project in projects if _is_slip(match["project"], project)]
-        if len(meant) == 1 and _can_be_ticket_number(match) and _is_misspelt_key(match):
+        if len(meant) == 1 and _is_misspelt_key(match):
             yield meant[0], match
 
 
@@ -104,66 +114,70 @@ def _pattern(projects: tuple[str, ...]) -> re.Pattern[str]:
 
 def _is_meant_as_key(match: re.Match[str]) -> bool:
     """The further the spelling is from a key's, the more the surroundings must show the intent."""
-    if not _can_be_ticket_number(match):
-        return False
     before, after = _surroundings(match)
-    separator, is_upper = match["separator"], match["project"].isupper()
-    is_dash = re.fullmatch(f"[{_DASH}]+", separator) is not None
-    is_long = len(match["number"]) >= 3
-    if separator == "_" and after.startswith("_") and not _leads(before):
-        return False  # The middle of an identifier.
-    if _is_letter(after[:1]):
-        # A forgotten space, as in `KEY-123Fix`, unlike `key-3rdparty`.
-        return is_dash and _leads(before) and re.match("[A-Z][a-z]{2}", after) is not None
-    if is_dash and is_upper:
-        return True
-    if _COUNTED.match(after):
+    digits, is_upper = len(match["number"]), match["project"].isupper()
+    has_dash = _ONLY_DASHES.fullmatch(match["separator"]) is not None
+    if not int(match["number"]) or (_VERSION_TAIL.match(after) and not (is_upper and digits > 3)):
         return False
-    if _is_bracketed(before, after):
-        return is_dash or is_upper or len(match["number"]) > 1
-    if is_dash:
-        return is_long or _leads(before) or bool(_REFERS.search(before))
-    return _is_loose_key(match, before, after)
+    if _is_letter(after[:1]):
+        # A forgotten space, as in `KEY-12Fix`, unlike `key-3rdparty`.
+        starts_summary = (is_upper and digits > 2) or re.match("[A-Z][a-z]{2}", after) is not None
+        return has_dash and _leads(before) and starts_summary
+    if has_dash and is_upper:
+        return True
+    if _COUNTED.match(after) or (match["number"].startswith("0") and not is_upper):
+        return False
+    is_set_apart = _is_bracketed(before, after) or (_leads(before) and after.startswith(":"))
+    if digits == 1:
+        return is_set_apart and (has_dash or (is_upper and bool(match["separator"])))
+    if is_set_apart:
+        return True
+    return _is_lower_case_key(match, before) if has_dash else _is_loose_key(match, before, after)
+
+
+def _is_lower_case_key(match: re.Match[str], before: str) -> bool:
+    """Tell `follow up on kafka-9445` and the branch `fix-kafka-94` from `flink-connector-kafka-110`."""
+    if _leads(before) or _REFERS.search(before):
+        return True
+    return len(match["number"]) > (3 if before.endswith("-") else 2)
 
 
 def _is_loose_key(match: re.Match[str], before: str, after: str) -> bool:
-    """Tell `kafka 12317: Relax` from `Support Kafka 4` and `apache/kafka#2060`."""
-    digits, separator = len(match["number"]), match["separator"]
-    is_upper = match["project"].isupper()
-    if separator == "#" and before.endswith("/"):
-        return False
-    if digits == 1:
-        return is_upper and _leads(before) and after.startswith(":")
+    """Tell `kafka 12317 relax a rule` from `Support Kafka 10` and `kafka:9092`."""
+    digits, separator, is_upper = len(match["number"]), match["separator"], match["project"].isupper()
     if _leads(before):
         # `Core: 25 more tests` has a component and a count.
-        return separator != ": " or (is_upper and digits >= 3) or after.startswith(":")
-    if _REFERS.search(before):
+        return separator != ": " or (is_upper and digits > 2)
+    if separator != " ":
+        is_in_identifier = before.endswith("_") or after.startswith("_")
+        return is_upper and digits > 2 and separator != ": " and not is_in_identifier
+    if _REFERS.search(before) and (digits > 2 or not re.match(r" \w", after)):
         return True
-    if is_upper and separator != " ":
-        return digits >= 3 and separator != ": " and not before.endswith("_")
     is_year = 1990 <= int(match["number"]) <= 2040
-    return separator == " " and digits >= (3 if is_upper else 4) and not is_year
-
-
-def _can_be_ticket_number(match: re.Match[str]) -> bool:
-    return int(match["number"]) > 0 and not _VERSION_TAIL.match(match.string, match.end())
+    return digits > (2 if is_upper else 3) and not is_year
 
 
 def _is_slip(written: str, project: str) -> bool:
-    """One slip of the fingers. Short names are too often a letter away from another project's."""
-    written = written.upper()
-    if OSA.distance(written, project, score_cutoff=1) != 1:
+    """A slip of the fingers. Short names are too often a letter away from another project's."""
+    written, most = written.upper(), 2 if len(project) > 8 else 1
+    if not 0 < OSA.distance(written, project, score_cutoff=most) <= most:
         return False
-    return len(project) >= 5 or sorted(written) == sorted(project)
+    return len(project) > 4 or sorted(written) == sorted(project)
 
 
 def _is_misspelt_key(match: re.Match[str]) -> bool:
     before, after = _surroundings(match)
-    if _is_letter(after[:1]) or _COUNTED.match(after):
+    if (
+        not int(match["number"])
+        or _is_letter(after[:1])
+        or _COUNTED.match(after)
+        or _VERSION_TAIL.match(after)
+    ):
         return False
-    if match["project"].isupper():
-        return _leads(before) or _is_bracketed(before, after) or len(match["number"]) >= 3
-    return _is_bracketed(before, after) or (_leads(before) and len(match["number"]) >= 3)
+    is_upper, is_long = match["project"].isupper(), len(match["number"]) > 2
+    if match["separator"] == " ":
+        return is_upper and is_long and (_leads(before) or _is_bracketed(before, after))
+    return _is_bracketed(before, after) or sum((is_upper, is_long, _leads(before))) > 1
 
 
 def _listed_after(text: str, plain: str, project: str, first: re.Match[str]) -> Iterator[KeyMention]:
@@ -172,7 +186,8 @@ def _listed_after(text: str, plain: str, project: str, first: re.Match[str]) -> 
     while listed := _LISTED_NUMBER.match(plain, end):
         number, (start, end) = listed["number"], listed.span("number")
         digits = len(first["number"])
-        if listed["word"] is not None and (len(number) != digits or digits < 3):
+        # Before a word it may be a count or a year, unless it is the first ticket's neighbour.
+        if listed["word"] is not None and (digits < 3 or abs(int(number) - int(first["number"])) > 50):
             return
         if abs(len(number) - digits) > 1 or not int(number) or _COUNTED.match(plain, end):
             return

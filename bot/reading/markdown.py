@@ -119,6 +119,8 @@ class _Blocks:
         self._open_block(rest, start, end)
 
     def _continue_containers(self, line: str) -> tuple[str, int]:
+        if not line and not self._in_empty_item and _QUOTE not in self._containers:
+            return line, len(self._containers)
         for depth, width in enumerate(self._containers):
             if width == _QUOTE:
                 if not (mark := _QUOTE_MARK.match(line)):

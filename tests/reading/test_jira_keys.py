@@ -37,7 +37,7 @@ def test_exact_keys(text):
 @pytest.mark.parametrize(
     "written",
     [
-        *("mxnet 86", "MXNet-86", "MXNET–86", "MXNET - 86", "MXNET_86", "MXNET86", "MXNET:86", "MXNET #86"),
+        *("mxnet 86", "MXNet-86", "MXNET–86", "MXNET - 86", "MXNET_86", "MXNET86", "MXNET:86"),
         *("MXNET--86", "MXNET=86", "MXNET-086", "ＭＸＮＥＴ－８６", "MXENT-86", "MXNT-86", "MXNETT-86"),
     ],
 )
@@ -52,6 +52,8 @@ def test_near_misses_are_found_and_corrected(title, written):
     ("title", "corrected"),
     [
         ("[MXNET-1344, 1346] Fit API", "[MXNET-1344, MXNET-1346] Fit API"),
+        ("[MXNET]-86 Support float16", "[MXNET-86] Support float16"),
+        ("fix-mxnet-86", "fix-MXNET-86"),
         ("Mxnet 86 float16", "MXNET-86 float16"),
         ("Follow-up to mxnet-1344", "Follow-up to MXNET-1344"),
         ("Fixes mxnet 86", "Fixes MXNET-86"),
@@ -74,9 +76,13 @@ def test_other_slips(title, corrected):
         "Prepare mxnet-1.8",
         "Build MXNET-1.x",
         "MXNet 2 migration guide",
+        "mxnet-2 profile removal",
+        "Fix mxnet:8080 as the default host",
+        "Drop serving-mxnet-110",
         "Plans for MXNet 2019",
         "MXNet 64-bit indices",
         "Fix example/mxnet#2060",
+        "[MXNET-#2060] Support float16",
         "Remove Bug.MXNET_461_FIXED",
         "Update mxnet-3rdparty",
         "Follow PYMXNET-12 and AUDIO-12",
