@@ -1,11 +1,13 @@
 """Find, in one sentence, the words that say that something fails by chance."""
 
 import re
+from itertools import islice
 
 from bot.reading.flaky_reports import vocabulary as says
 from bot.reading.flaky_reports.vocabulary import quote, words
 
 _NEARBY = 100
+_MOST_TRIES = 3
 # What may stand between the two halves of "unstable CI tests" and "the test has become very unstable".
 _BEFORE_SUBJECT = re.compile(r"\W*(?:(?:in|of) )?(?:(?!for |with |and |to )[\w/.-]+ ){0,2}\W*|\w{0,4}")
 _AFTER_SUBJECT = re.compile(
@@ -35,7 +37,7 @@ def is_of_tests(sentence: str) -> bool:
 
 
 def _unstable_test(sentence: str) -> str | None:
-    for unstable in says.UNSTABLE.finditer(sentence):
+    for unstable in islice(says.UNSTABLE.finditer(sentence), _MOST_TRIES):
         start, end = unstable.span()
         before, after = sentence[max(0, start - _NEARBY) : start], sentence[end : end + _NEARBY]
         for subject in (says.TESTS, says.CI):
@@ -53,7 +55,7 @@ def _recovery(sentence: str) -> str | None:
 
 
 def _together(a: re.Pattern[str], b: re.Pattern[str], sentence: str) -> str | None:
-    for first in a.finditer(sentence):
+    for first in islice(a.finditer(sentence), _MOST_TRIES):
         if second := b.search(sentence, max(0, first.start() - _NEARBY), first.end() + _NEARBY):
             return f"{quote(first)} and {quote(second)}"
     return None

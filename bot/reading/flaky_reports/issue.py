@@ -26,8 +26,8 @@ _UNTICKED = re.compile(r"\s*+[-*] \[ \]")
 _SENTENCE_END = re.compile(r"(?<=[a-z)`][.!?]) +(?=[A-Z`]|test)|[。！？]")
 # Other things that go by the name: Nix's flakes, and the markers, options and packages of test tools.
 _OTHER_FLAKES = re.compile(
-    r"nix(?:os)?[ -]flakes?|flakes?[.-](?:nix|lock|utils|parts|compat|8)|flake 8"
-    r"|flakes? (?:inputs?|outputs?|check)|(?:@|--|mark\.|pytest-)flak\w+|flaky[-=]+\d|`\[?flak\w+\]?`",
+    r"nix(?:os)?[ -]flakes?|flakes?[.-](?:nix|lock|utils|parts|compat|8)|flakes? (?:8|inputs?|outputs?|check)"
+    r"|(?:@|--|mark\.)flak\w+|pytest-\w+|`\[?flak\w+\]?`|flaky(?:[-=]+\d| (?:dependency|plugin|library))",
     re.IGNORECASE,
 )
 _NIX = re.compile(r"\b(?:nix(?:os|pkgs)?|home-manager|devshell)\b", re.IGNORECASE)
@@ -36,7 +36,8 @@ _FLAKE = re.compile(r"\bflakes?\b", re.IGNORECASE)
 _OTHER_TESTS = re.compile(
     r"\b(?:(?:to|i|we|you|please|my|speed|load|stress|a/b|beta|pen|self|connection|statistical)[ -]tests?"
     r"|test (?:apps?|set|data(?:set)?|accuracy|loss|images?|phase|mode|server|site|account|device|page|net"
-    r"|program|script|code|project|environment|explorer|button|message|email|time))\b",
+    r"|program|script|code|project|environment|explorer|button|message|email|time)"
+    r"|(?:ci|jenkins|jest|cypress|playwright) (?:plugin|api|extension|ui|cli))\b",
     re.IGNORECASE,
 )
 

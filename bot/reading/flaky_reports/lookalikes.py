@@ -24,10 +24,15 @@ _TOOLING = words(
     r"""flak\w+~(?:tests?~)?(?:detect\w+|dashboard|report(?:s|er|ing)|track\w+|bot|plugin|label|tag|marker)
     flak\w+~(?:tests?~)?(?:annotation|decorator|attribute|status|count|policy|management|handling|page)
     flak\w+~(?:tests?~)?(?:quarantine|finder|retr(?:y|ies)|definition|metrics?|option|support|feature|tool)
-    (?:re-?try(?:ing)?|re-?run(?:ning)?|detect\w*|reports?|shows?|counts?|treats?)~(?:\w+~){0,2}flak\w+
+    (?:re-?try(?:ing)?|re-?run(?:ning)?|detect\w*|reports?|shows?|counts?|treats?)~(?:\w+\W){0,2}flak\w+
     (?:tests|shown|reported|counted|treated|detected)~as~flak\w+ tracking~issue
     flak\w+~tests?~(?:are~|is~)?(?:not~)?(?:reported|shown|counted|detected|displayed|retried|marked)"""
 )
+_PROCESS = words(
+    r"""polic(?:y|ies) guidelines? tooling (?:data|stat(?:istic)?s|metrics)~(?:on|about|for)
+    flak\w+~(?:\w+~)?(?:monitoring|dashboards?|analytics) flaky~(?:suite|job|lane)s?~(?:is|are|does)~not"""
+)
+_IN_GENERAL = words(r"flak\w+~(?:\w+~)?(?:tests|specs) (?:test~)?flakes")
 # "Add to cart test is flaky" and "Flaky test: Create user" start with a test's title, not with a wish.
 _STATEMENT = words(
     r"""(?:is|are)~(?:\w+~)?flak\w+ fails~\w+ly \w+ly~fails ^\W*flak\w+~(?:\w+~)?(?:test|spec)(?=~?[\]:])"""
@@ -49,15 +54,28 @@ def lookalike(issue: Issue) -> str | None:
         return f"about flaky-test tooling: {quote(tooling)}"
     if request := _request(title):
         return f"a request: {quote(request)}"
-    thing = _INFRASTRUCTURE.search(title)
-    shows_a_test = issue.paste.failed or any(says.NAME in each.words for each in issue.sentences)
-    if thing and not says.TESTS.search(title) and not shows_a_test:
+    if issue.paste.failed or any(says.NAME in each.words for each in issue.sentences):
+        return None
+    if not says.TESTS.search(title) and (thing := _INFRASTRUCTURE.search(title)):
         return f"not about a test: {quote(thing)}"
+    if not issue.links_to_ci and (topic := _topic(title)):
+        return f"about flaky tests in general: {quote(topic)}"
     return None
 
 
 def speaks_of_tooling(sentence: str) -> bool:
     return bool(_TOOLING.search(sentence))
+
+
+def _topic(title: str) -> re.Match[str] | None:
+    """A report leads with its flaky tests or with the harm they do; a discussion gets to them later."""
+    title = _TAGS.sub("", title)
+    if says.FLAKY.search(title) and not _STATEMENT.search(title) and (process := _PROCESS.search(title)):
+        return process
+    general = _IN_GENERAL.search(title)
+    before = title[: general.start()] if general else ""
+    is_harm = says.FAILS.search(before) or says.TROUBLE.search(before) or says.CI.search(before)
+    return general if len(before.split()) > 2 and not is_harm else None
 
 
 def _request(title: str) -> re.Match[str] | None:

@@ -26,6 +26,7 @@ _ASIDE = re.compile(
 )
 _FLAKY_TAG = re.compile(r"\[flak[^\]]*\]:? +|flak\w+(?:[ -]\w+){0,2} ?[:-] +", re.IGNORECASE)
 _TITLED_TEST = re.compile(r"\w should \w| [›>] |^\[sig-")
+_SELECTS = re.compile(r"""(?:--tests|-Dtest|-run|--gtest_filter|--filter|\bpytest)[ =]["'^]*$""")
 _SPEC_FILE = re.compile(r"[._-](?:test|spec|cy)\.(?:[cm]?[jt]sx?|rb|go)\b")
 _EXTENSION = re.compile(r"\.(?:py|java|kt|scala|go|rs|[cm]?[jt]sx?|rb|php|cs|cc|cpp)(?::\d+)*$")
 
@@ -57,10 +58,10 @@ def _choices(
     yield _texts(called_flaky, Kind.GUESS)
     yield [name.text for sentence, name in mentioned if name.kind == Kind.GUESS and sentence.opens_with_name]
     yield _only_one(_texts((name for _, name in mentioned), Kind.TEST))
-    yield _only_one(_texts(_alone_on_a_line(issue), Kind.TEST))
+    yield _only_one(_texts(_shown_in_code(issue), Kind.TEST))
     # Some runners take a class, program or script for one test; none takes a spec file for one.
-    for names in (title, called_flaky):
-        yield [group for group in _texts(names, Kind.GROUP) if not _SPEC_FILE.search(group)]
+    yield [group for group in _texts(title, Kind.GROUP) if not _SPEC_FILE.search(group)]
+    yield [group for group in _texts(called_flaky, Kind.GROUP) if not _EXTENSION.search(group)]
 
 
 def _texts(names: Iterable[Spelling], kind: Kind) -> list[str]:
@@ -112,9 +113,12 @@ def _phrase_after_tag(title: Sentence) -> list[str]:
     return [phrase] if _TITLED_TEST.search(phrase) else []
 
 
-def _alone_on_a_line(issue: Issue) -> Iterator[Spelling]:
+def _shown_in_code(issue: Issue) -> Iterator[Spelling]:
+    """Names that stand alone on a line, or that a command selects."""
     for line in issue.paste.lines[:_MOST_CANDIDATES]:
-        yield from (name for name in find_spellings(line) if name.text == line)
+        for name in find_spellings(line):
+            if name.text == line or _SELECTS.search(line[: name.start][-20:]):
+                yield name
 
 
 def _only_one(spellings: list[str]) -> list[str]:

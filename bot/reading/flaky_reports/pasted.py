@@ -1,42 +1,53 @@
 """Read the pieces of logs that people paste, fenced or not."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+
+from bot.reading.identity import lookup_key
+from bot.reading.logs import read_log
 
 _LONGEST_LINE = 600
+_MOST_FAILURES = 100
+_MARKUP = re.compile(r"^(?:> ?)+|^ {0,3}```+\w*$", re.MULTILINE)
 _DECORATION = re.compile(
     r"(?:[\s>|`]|[-*] (?=`)|\x1b\[[\d;]*m|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?)*+"
 )
-# An excerpt often lacks the lines around these, by which a whole log's runner is recognised.
-_FAILURE_LINES = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?:FAIL|ERROR)(?: \[[\d.]+s\])?: (\w+ \([\w.]+\)|[\w.]*\btest\w+)(?: .*)?",
-        r"(?:FAILED|ERROR|RERUN) (\S+\.py::[^\s\[]+(?:\[[^\]]*\])?)(?: .*)?",
-        r"(\S+\.py::\S+) (?:FAILED|ERROR|RERUN)\b.*",
-        r"_{3,} ((?:\w+\.)?test\S+) _{3,}",
-        r"-{0,3} ?FAIL: (Test\S+)(?: \(.*)?",
-        r"test (\S+) \.\.\. FAILED",
-        r"---- (\S+) stdout ----",
-        r"\[ +FAILED +\] ([\w/]+\.[\w/]+)(?:[, ].*)?",
-        r"not ok \d+ (?:- )?([^#]+)",
-        r"● (.+ › .+)",
-        r"\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT|\w+ aborted)\)",
-        r"([\w.$]+ > .+) FAILED",
-        r"(?:\[xUnit[^\]]*\] +)?(\w+(?:\.\w+)+(?:\(.*\))?) \[FAIL\]",
-        r"(?:\[ERROR\] |Error: +)?([\w.$]+(?:\([\w.$]+\))?) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!",
-        r"rspec \S+ # (.+)",
-    )
+# The log reader trusts a result only in its runner's surroundings, which an excerpt seldom includes.
+_FAILURE_LINES = (
+    r"(?:FAIL|ERROR)(?: \[[\d.]+s\])?: (\w+ \([\w.]+\)|[\w.]*\btest\w+)(?: .*)?",  # unittest, nose
+    r"(?:FAILED|ERROR|RERUN) (\S+\.py::[^\s\[]+(?:\[[^\]\n]*\])?)(?: .*)?",  # pytest
+    r"(\S+\.py::\S+) (?:FAILED|ERROR|RERUN)\b.*",
+    r"_{3,} ((?:\w+\.)?test\S+) _{3,}",
+    r"-{0,3} ?FAIL: (Test[^\s.]\S*)(?: \(.*)?",  # Go
+    r"test (\S+) \.\.\. FAILED",  # Rust
+    r"---- (\S+) stdout ----",
+    r"thread '(\w+(?:::\w+)+)' panicked.*",
+    r"\[ +FAILED +\] ([\w/]+\.[\w/]+)(?:[, ].*)?",  # GoogleTest
+    r"\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT|\w+ aborted)\)",  # CTest
+    r"not ok \d+ (?:- )?([^#\n]+)",  # TAP
+    r"● (.+ › .+)",  # Jest
+    r"FAIL +(\S+\.[cm]?[jt]sx? > .+)",  # Vitest
+    r"(?:\d+\) )?\[[\w -]+\] › (\S+ › [^─=\n]+)[─=]*",  # Playwright
+    r"([\w.$]+ > .+) FAILED",  # Gradle
+    r"(?:\[ERROR\]|Error:) +(\w+(?:Tests?|IT)\.\w+):\d+ .*",  # Maven
+    r"(?:\[ERROR\] |Error: +)?([\w.$]+(?:\([\w.$]+\))?) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)!",
+    r"(?:\[xUnit[^\]\n]*\] +)?(\w+(?:\.\w+)+(?:\(.*\))?) \[FAIL\]",  # .NET
+    r"Failed (\w+(?:\.\w+)+(?:\(.*\))?) \[[\d<][^\]\n]*\]",
+    r"\d+\) ([\w\\]+::\w+)(?: with data set .*)?",  # PHPUnit
+    r"rspec \S+ # (.+)",
+    r"\d+\) (.+)\nFailure/Error:.*",  # RSpec
+    r"(?:\d+\) )?(?:Failure|Error):\n([\w:]+#test_[^\s:]+).*",  # Minitest
 )
-_NUMBERED = re.compile(r"\d+\) (.+)")
-_RUNNING = re.compile(r"([\w.]*\btest\w+(?: \([\w.]+\))?) \.\.\.(?! ?(?:ok|SKIP|skipped|expected))(?: .*)?")
+_FAILURES = tuple(re.compile(f"^{pattern}$", re.MULTILINE) for pattern in _FAILURE_LINES)
+_STARTED = re.compile(r"([\w.]*\btest\w+(?: \([\w.]+\))?) \.\.\.")
+_ENDED_WELL = re.compile(r"(?:^|\.\.\. ?)(?:ok|OK|SKIP|skipped|expected failure)\b|\bok$")
 _OUTPUT = re.compile(
     r"""Traceback\ \(most | File\ "[^"]+",\ line\ \d | E\ {3} | [\w.]*(?:Error|Exception):   # stack traces
     | at\ [^\s(]+\ ?\( | at\ \S+:\d | goroutine\ \d | panic: | thread\ ' | \#\ \./ | \#\d+\ +0x
     | \S+\.\w{1,4}:\d+(?::|\ \+0x|$)
     | (?:ok|PASS(?:ED)?|SKIP(?:PED)?|RUN)[\s:] | ---\ (?:PASS|SKIP) | ===\ [A-Z] | [✓✔√]     # other results
-    | \[\ *(?:RUN|OK|PASSED|INFO)\ *\] | .*(?:\.\.\.\ ?(?:ok|SKIP|skipped|ignored)|\ (?:PASSED|SKIPPED|XFAIL))
+    | \[\ *(?:RUN|OK|PASSED|INFO)\ *\] | .*\ (?:PASSED|SKIPPED|XFAIL) | (?:test\ )?\S+(?:\ \(\S+\))?\ \.\.\.
     | \$\  | (?:def|func|fn|void|class|import|assert)\ \S*[(:.] | self\.                     # commands, code
     """,
     re.VERBOSE,
@@ -52,25 +63,36 @@ class Paste:
 
 def read_paste(text: str) -> Paste:
     lines = tuple(filter(None, map(_bare, text.split("\n"))))
-    failed = [name for line in lines if (name := _failure_in(line))]
-    failed += [
-        numbered[1]
-        for line, following in pairwise(lines)
-        if following.startswith("Failure/Error:") and (numbered := _NUMBERED.fullmatch(line))
-    ]
-    failed = failed or [running[1] for line in lines if (running := _RUNNING.fullmatch(line))][-1:]
-    return Paste(tuple(failed), lines)
+    log = read_log([_MARKUP.sub("", text).encode(errors="replace")])
+    failed = ([test.id for test in log.failed] + [test.id for test in log.flaked])[:_MOST_FAILURES]
+    known = set(map(lookup_key, failed))
+    failed += [name for name in _failures_in("\n".join(lines)) if lookup_key(name) not in known]
+    failed = failed or _unfinished(lines)
+    # A Go test fails with its subtest, and would cover the other subtests too.
+    parents = {name.rpartition("/")[0] for name in failed}
+    return Paste(tuple(name for name in failed if name not in parents), lines)
 
 
 def is_log_line(line: str) -> bool:
     """Is this a program's output, though it stands outside any code block?"""
     line = _bare(line)
-    return bool(_OUTPUT.match(line) or _RUNNING.fullmatch(line) or _failure_in(line))
+    return bool(_OUTPUT.match(line)) or any(pattern.match(line) for pattern in _FAILURES)
 
 
 def _bare(line: str) -> str:
     return _DECORATION.sub("", line[:_LONGEST_LINE], count=1).rstrip("`| \t")
 
 
-def _failure_in(line: str) -> str | None:
-    return next((found[1].strip() for pattern in _FAILURE_LINES if (found := pattern.fullmatch(line))), None)
+def _unfinished(lines: tuple[str, ...]) -> list[str]:
+    """The test that unittest or nose had started when the excerpt ends."""
+    for line in reversed(lines):
+        if _ENDED_WELL.search(line):
+            break
+        if started := _STARTED.match(line):
+            return [started[1]]
+    return []
+
+
+def _failures_in(excerpt: str) -> Iterator[str]:
+    found = [match for pattern in _FAILURES for match in pattern.finditer(excerpt)]
+    return (match[1].strip() for match in sorted(found, key=re.Match.start)[:_MOST_FAILURES])

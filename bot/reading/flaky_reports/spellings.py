@@ -12,7 +12,7 @@ _OTHER_FILE = re.compile(
 )
 _SEPARATOR = re.compile(r"::|[./\\#:]")
 _WORD = re.compile(
-    r"""(?<![\w$@-])(?P<path>[A-Za-z_][\w$-]*+(?:(?:::|[./\\#:])[\w$][\w$-]*+)*+)
+    r"""(?<![\w$@-])(?P<path>(?:[A-Za-z_]|\d{3,6}_)[\w$-]*+(?:(?:::|[./\\#:])[\w$][\w$-]*+)*+)
     (?: \ ?\((?P<owner>(?:\w++\.)++\w++)\)  # unittest's and JUnit 4's class
       | \[[^\[\]]{1,120}\](?!\()             # parameters
       | \(\)
@@ -43,7 +43,8 @@ _NOT_A_TITLE = re.compile(
     r"|(?:Error|Exception)\b|^(?i:error|expected|failed to|timed? ?out|cannot|unable)\b"
 )
 _INTRODUCES = re.compile(
-    r"\b(?:flake?y|flake|flakiness in|flaking|tests?|test ?case|spec|scenario)[\]:\s-]+$", re.IGNORECASE
+    r"\b(?:flake?y|flake|flakiness in|flaking|tests?|(?:test ?|the )case|spec|scenario)[\]:\s-]+$",
+    re.IGNORECASE,
 )
 _ACCUSES = re.compile(
     r""":?\ +(?: (?:unit\ |e2e\ |integration\ )?(?:test|spec)\b
@@ -72,7 +73,7 @@ class Spelling:
 
 
 def find_spellings(sentence: str) -> list[Spelling]:
-    if sentence.startswith("[sig-"):
+    if sentence.startswith("[sig-") and "flak" not in sentence.lower():
         return [Spelling(sentence, 0, len(sentence), Kind.GUESS)]  # Ginkgo's, as Kubernetes tags them.
     titles = list(_quoted_titles(sentence))
     names = [each for each in _code_names(sentence) if not any(t.start <= each.start < t.end for t in titles)]
@@ -123,14 +124,15 @@ def _is_test(path: str) -> bool:
     *scope, leaf = _SEPARATOR.split(path)
     if _FUNCTION.fullmatch(leaf):
         return not scope or scope[0] not in ("self", "this")
-    if re.search(r"(?:^|[./])Test[A-Z_]\w*/|[a-z]Tests?/\w+$", path):
+    if re.search(r"(?:^|[./])Test[A-Z_]\w*/|[a-z]Tests?(?:/\w+|\.[A-Z]\w*/\w+)$", path):
         return True
     if _CLASS.fullmatch(leaf) or not scope or re.search(r"[/\\][^.:#]*$", path) or leaf.isdigit():
         return False
     if "::" in path or "Tests" in scope[:-1]:
         return any(_SCOPE.fullmatch(part) for part in scope)
-    is_in_suite = _FUNCTION.fullmatch(scope[-1]) or _CLASS.fullmatch(scope[-1])
-    return bool(is_in_suite) and not _NOT_A_TEST.fullmatch(scope[-1])
+    suite = scope[-1]
+    is_suite = _FUNCTION.fullmatch(suite) or (_CLASS.fullmatch(suite) and not suite.endswith("_spec"))
+    return bool(is_suite) and not _NOT_A_TEST.fullmatch(suite)
 
 
 def _may_be_test(word: re.Match[str]) -> bool:

@@ -10,7 +10,6 @@ from bot.reading.flaky_reports.vocabulary import quote, words
 
 _FLAKE_TAG = re.compile(r"^\W*flak(?:e|e?y)[\]:]|\bde-?flak", re.IGNORECASE)
 _DISABLED = re.compile(rf"DISABLED (?:{says.NAME}|test)")
-_TROUBLE = words(r"fix\w* investigat\w+ debug disabled? skip quarantine re-?enable problems? issues? race")
 _STABILISE = words(
     r"stabili[sz](?:e|ing) (?:more~)?(?:reliable|stable|deterministic)$ (?:stability|reliability)$"
 )
@@ -44,7 +43,7 @@ def judge(issue: Issue) -> tuple[bool, str]:
 def _in_title(issue: Issue) -> str | None:
     title = issue.title.words
     if cue := flaky_cue(title):
-        is_about_tests = is_of_tests(title) or _FLAKE_TAG.search(title) or _calls_a_name_flaky(issue.title)
+        is_about_tests = is_of_tests(title) or _FLAKE_TAG.search(title) or _has_test_like_name(issue.title)
         return cue if is_about_tests or _body_shows_tests(issue) else None
     if not is_of_tests(title):
         return None
@@ -56,7 +55,7 @@ def _in_title(issue: Issue) -> str | None:
 def _in_body(issue: Issue) -> str | None:
     """Under a title about a failing test any cue will do; under another, it must come with a name."""
     title = issue.title.words
-    is_trouble = bool(says.FAILS.search(title) or _TROUBLE.search(title))
+    is_trouble = bool(says.FAILS.search(title) or says.TROUBLE.search(title))
     is_test_failure = (
         says.NAME in title
         or (is_trouble and is_of_tests(title))
@@ -90,10 +89,10 @@ def _by_circumstance(title: str) -> re.Match[str] | None:
     return says.BY_CIRCUMSTANCE.search(title) or says.UNRELATED.search(title)
 
 
-def _calls_a_name_flaky(title: Sentence) -> bool:
+def _has_test_like_name(title: Sentence) -> bool:
     """As in "drains_the_queue is flaky". A function of the product has a shorter name, as a rule."""
-    is_long = any(len(re.findall(r"[ _]|::|[a-z][A-Z]", name.text)) >= 2 for name in title.names)
-    return is_long and bool(says.FLAKY.search(title.words))
+    fewest_words = 3 if says.FLAKY.search(title.words) else 5
+    return any(len(re.split(r"[ _]|::|[a-z][A-Z]", name.text)) >= fewest_words for name in title.names)
 
 
 def _body_shows_tests(issue: Issue) -> bool:

@@ -49,7 +49,8 @@ SOMETIMES = words(
     time~to~time now~and~(?:then|again) every~so~often once~in~a~while at~times on~and~off
     inconsistently unpredictabl[ey] erratic(?:ally)? (?:non|in|un)-?deterministic(?:al)?(?:ly)?
     probabilistic(?:ally)? stochastic(?:ally)? (?:low|small|some)~(?:probability|chance)
-    (?:not|n.t)~(?:always|every~time|consistently) (?:does|do)n.t~always under~(?:heavy~|high~)?load
+    (?:not|n.t)~(?:always|every~time|consistently) (?:does|do)n.t~(?:always|fail~every)
+    under~(?:\w+~)?(?:load|stress)
     (?:\d{1,3}~?%|half|some|most|\d/\d{1,3})~of~(?:the~)?(?:time|runs|builds)
     (?:\d{1,3}|one|once)~(?:times?~)?(?:in|out~of)~(?:every~)?(?:\d{1,5}|two|three|five|ten)(?!~tests|\.\d)
     every~(?:other|second|third|few)~(?:time|run|build)s? al[ée]atoire\w{0,4} aleat[oó]ri\w{1,6} parfois
@@ -59,7 +60,7 @@ SOMETIMES = words(
 )
 # These say it alone, when said of a test.
 UNSTABLE = words(
-    r"""(?<!debian~)(?<!nixos~)[ui]nstable(?!~(?:features?|apis?|branch|channel|releases?|sort))
+    r"""(?<!debian~)(?<!nixos~)[ui]nstable(?!~(?:features?|apis?|branch|channel|release|sort|flag|option))
     instabilit(?:y|ies) unreliable not~(?:stable|reliable|deterministic) racy racey
     (?:non|in|un)~?determinis(?:tic|m) flapp(?:ing|y) flaps flicker(?:ing|y) heisen\w{1,8} brittle
     (?:order|timing|time)~(?:dependent|sensitive)
@@ -69,8 +70,8 @@ UNSTABLE = words(
 )
 BY_CIRCUMSTANCE = words(
     r"""midnight time~of~(?:the~)?day (?:certain|some|particular|specific)~(?:random~)?seeds?
-    depend(?:s|ing|ent)?~on~(?:the~)?(?:\w+~)?(?:order|timing|seed) pass(?:es)?~(?:in~isolation|when~run~alone)
-    (?:a~couple~of|a~few|several)~times~now"""
+    depend(?:s|ing|ent)?~on~(?:the~)?(?:\w+~)?(?:order|timing|seed)
+    pass(?:es)?~(?:in~isolation|when~run~alone) (?:a~couple~of|a~few|several)~times~now"""
 )
 RERUN = words(
     r"""re-?r[au]n(?:s|ning)? retr(?:y|ies|ied|ying) re-?trigger(?:ed|ing)? restart(?:s|ed|ing)?
@@ -92,10 +93,12 @@ UNRELATED = words(
 )
 ALWAYS = words(
     r"""(?<!not~)(?<!n.t~)(?<!almost~)(?:always|consistently|reliably)~(?:fail\w{0,3}|broken)
-    fail(?:s|ing|ed)?~(?:always|consistently|deterministically|reliably|(?:on~)?every~(?:time|run))
+    (?<!not~)(?<!n.t~)fail(?:s|ing|ed)?~(?:always|consistently|deterministically|reliably)
+    (?<!not~)(?<!n.t~)fail(?:s|ing|ed)?~(?:on~)?every~(?:single~)?(?:time|run)
     (?:not|n.t|no~longer)~(?:an?~|just~)?(?:flake?y|flake|intermittent|random) consistent~failures?""",
     "必现 必現 每次都 稳定复现 必ず失敗 常に失敗",
 )
+TROUBLE = words(r"fix\w* investigat\w+ debug disabled? skip quarantine re-?enable problems? issues? race")
 PASSES = words(
     r"pass(?:es|ed|ing)? succe(?:eds?|eded) works fine ok green stable skipped unaffected not~affected",
     "通过 通過 正常 成功",

@@ -24,6 +24,7 @@ def fenced(*lines):
         "QueueIT#testDrain",
         "testDrain(org.example.QueueTest)",
         "TestQueue/drains_in_order",
+        "All/QueueTest.Drains/0",
         "queue::tests::drains_in_order",
         "Example.Queue.Tests.Draining.Drain_Empty_ReturnsNothing",
         "parallel/test-queue-drain",
@@ -77,7 +78,11 @@ def test_other_things_are_no_names(title):
         (["test queue::fills ... ok", "test queue::drains ... FAILED"], "queue::drains"),
         (["[       OK ] Queue.Fills (1 ms)", "[  FAILED  ] Queue.Drains (2 ms)"], "Queue.Drains"),
         (["ok 1 parallel/test-fill", "not ok 2 parallel/test-drain"], "parallel/test-drain"),
+        (["test_q.test_drain ... run.sh: line 3: Segmentation fault"], "test_q.test_drain"),
         (["  ● Queue › drains"], "Queue › drains"),
+        (["--- FAIL: TestDrain (0.10s)", "    --- FAIL: TestDrain/empty (0.10s)"], "TestDrain/empty"),
+        (["[ERROR] a.QueueTest.drains -- Time elapsed: 1 s <<< FAILURE!"], "a.QueueTest.drains"),
+        (["Failure:", "QueueTest#test_drain [queue_test.rb:4]:"], "QueueTest#test_drain"),
         (["  Example.QueueTests.Drains [FAIL]"], "Example.QueueTests.Drains"),
         (
             ["  1) Queue drains in order", "     Failure/Error: expect(queue).to be_empty"],
@@ -128,6 +133,10 @@ def test_bystanders_are_not_named(body):
     assert named("Flaky test", body) == ["test_drain"]
 
 
+def test_a_test_that_printed_before_it_passed_is_not_named():
+    assert named("Flaky test", fenced("test_q.test_fill ... [INFO] seed 4", "ok")) == []
+
+
 def test_the_title_outranks_other_failures_in_the_log():
     body = fenced("FAILED tests/test_q.py::test_drain - boom", "FAILED tests/test_q.py::test_fill - boom")
     assert named("test_drain is flaky", body) == ["tests/test_q.py::test_drain"]
@@ -151,6 +160,12 @@ def test_namesakes_in_two_modules_are_two_tests():
         "cpu.test_drain",
         "gpu.test_drain",
     ]
+
+
+def test_a_command_names_a_test_only_if_it_is_the_only_one():
+    drain, fill = (f'./gradlew test --tests "a.QueueIT.{name}"' for name in ("testDrain", "testFill"))
+    assert named("Flaky test", fenced(drain)) == ["a.QueueIT.testDrain"]
+    assert named("Flaky test", fenced(drain, fill)) == []
 
 
 def test_lists_and_tables():
