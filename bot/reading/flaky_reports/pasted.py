@@ -10,6 +10,8 @@ from bot.reading.logs import read_log
 _LONGEST_LINE = 600
 _MOST_FAILURES = 100
 _MARKUP = re.compile(r"^(?:> ?)+|^ {0,3}```+\w*$", re.MULTILINE)
+# GitHub's log viewer shows Maven's `[ERROR]` like this, and people copy from there.
+_SHOWN_ERROR = re.compile(r"^Error: (?= )", re.MULTILINE)
 _DECORATION = re.compile(
     r"(?:[\s>|`]|[-*] (?=`)|\x1b\[[\d;]*m|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?)*+"
 )
@@ -63,7 +65,7 @@ class Paste:
 
 def read_paste(text: str) -> Paste:
     lines = tuple(filter(None, map(_bare, text.split("\n"))))
-    log = read_log([_MARKUP.sub("", text).encode(errors="replace")])
+    log = read_log([_SHOWN_ERROR.sub("[ERROR]", _MARKUP.sub("", text)).encode(errors="replace")])
     failed = ([test.id for test in log.failed] + [test.id for test in log.flaked])[:_MOST_FAILURES]
     known = set(map(lookup_key, failed))
     failed += [name for name in _failures_in("\n".join(lines)) if lookup_key(name) not in known]

@@ -82,6 +82,7 @@ def test_other_things_are_no_names(title):
         (["  ● Queue › drains"], "Queue › drains"),
         (["--- FAIL: TestDrain (0.10s)", "    --- FAIL: TestDrain/empty (0.10s)"], "TestDrain/empty"),
         (["[ERROR] a.QueueTest.drains -- Time elapsed: 1 s <<< FAILURE!"], "a.QueueTest.drains"),
+        (["Error:  a.QueueTest.drains  Time elapsed: 1 s  <<< ERROR!"], "a.QueueTest.drains"),
         (["Failure:", "QueueTest#test_drain [queue_test.rb:4]:"], "QueueTest#test_drain"),
         (["  Example.QueueTests.Drains [FAIL]"], "Example.QueueTests.Drains"),
         (
