@@ -5,25 +5,22 @@ from collections.abc import Iterator
 
 from bot.reading.environment.facts import Clue, Strength
 from bot.reading.environment.fields import Field
+from bot.reading.environment.phrases import either
 from bot.reading.environment.statement import Statement
 from bot.reading.environment.systems import is_menu, system_in_answer
-from bot.reading.environment.tools import TOOL_NAME, TOOLS, VERSION, release_of, tool_named
+from bot.reading.environment.tools import QUANTITY, TOOL_NAME, TOOLS, VERSION, release_of, tool_named
 
 _NUMBER = re.compile(rf"(?<![\w.])v?({VERSION})", re.ASCII)
 _LEAD_IN = re.compile(
     r"(?:[\W_]|\b(?:x|v|version|both|tested|tried|on|with|using|i|am|use|it|is|latest|stable|lts|nightly)\b)*+"
 )
-_EVASION = re.compile(
-    r"""[\W_]*+ (?:
-        no\ response | none | tbd | todo | x+(?:\.[xyz])* | v?x\.y(?:\.z)? | unknown | not\ sure | idk
-        | (?:i\ )?do(?:n'?t|\ not)\ know | (?:the\ )?(?:latest|newest|current|last)[a-z\ ]{0,16} | 最新版?本? | 不知道
-        | could\ not\ collect
-    )? [\W_]*+""",
-    re.VERBOSE,
-)
-_INSTRUCTION = re.compile(
-    r"[\W_]*+(?:please|paste|run|fill|your|insert|enter|output of)\b|\W*+请|.*(?:お願い|ください)"
-)
+_EVASIONS = either(r"""
+    no response | none | tbd | todo | x+(?:\.[xyz])* | v?x\.y(?:\.z)? | unknown | not sure | idk | 不知道
+    (?:i )?do(?:n'?t| not) know | could not collect
+    (?:the )?(?:latest|newest|current|last)[a-z ]{0,16} | 最新版?本?
+""")
+_EVASION = re.compile(rf"[\W_]*+{_EVASIONS}?[\W_]*+")
+_INSTRUCTION = re.compile(r"[\W_]*+(?:(?:please|paste|fill|your|insert|enter|including)\b|请|如果)|.*お願い")
 _NOT_APPLICABLE = re.compile(r"[\W_]*+(?:n/?a\b|no\b(?! response)|none\b|not (?!sure)|cpu|无|没有)")
 _ACCELERATOR_FACTS = frozenset({"gpu", "cuda", "cudnn"})
 _ANY_VERSION = re.compile(r"\d|\b(?:all|any|master|main|dev|develop|nightly|head|trunk)\b|!\[|<img")
@@ -57,14 +54,19 @@ def facts_addressed(field: Field) -> Iterator[str]:
 
 def _versions(tools: list[str], answer: str) -> Iterator[tuple[str, str]]:
     """Pair "CUDA/cuDNN" with "11.8/8.7". A number after a name is that name's."""
+    unremarked = re.sub(r"\([^()]*\)", " ", answer)
+    answer = unremarked if _NUMBER.search(unremarked) else answer
     waiting = list(tools)
     end = 0
     for number in _NUMBER.finditer(answer):
+        may_be_unnamed = end == 0 or len(waiting) < len(tools)
         lead_in, end = answer[end : number.start()], number.end()
         names = [tool_named(name) for name in TOOL_NAME.findall(lead_in)]
+        if not waiting or QUANTITY.match(answer, end):
+            return
         if names and names[-1] in waiting and _LEAD_IN.fullmatch(TOOL_NAME.split(lead_in)[-1]):
             yield waiting.pop(waiting.index(names[-1])), number[1]
-        elif waiting and _LEAD_IN.fullmatch(lead_in):
+        elif may_be_unnamed and _LEAD_IN.fullmatch(lead_in):
             yield waiting.pop(0), number[1]
         elif waiting == ["python"] and "conda" in lead_in and release_of("python", number[1]):
             yield waiting.pop(), number[1]

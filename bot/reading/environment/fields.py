@@ -10,18 +10,21 @@ from bot.reading.environment.statement import Statement
 
 _LONGEST_ANSWER = 300
 _LINES_TO_ANSWER = 8
+_WORDS_OF_ANSWER = 8
 _MOST_FIELDS = 300
 
 # Most lines hold none of these, and need no closer look.
 _LABEL_WORD = re.compile(
-    r"vers|os\b|system|platform|distr|arch|gpu|card|install|obtain|commit|python|node|java|jdk|go|rust|cud|gcc"
-    r"|clang|ruby|php|npm|net|dart|flutter|julia|scala|cmake|bazel|xcode|docker|版本|系统|系統|平台|显卡|架构|安装"
-    r"|バージョン|버전|체제|ерсия|истема"
+    r"vers|os\b|s[yi]stem|platform|distr|arch|gpu|card|install|obtain|commit|python|node|java|jdk|go|rust"
+    r"|cud|gcc|clang|ruby|php|npm|net|dart|flutter|julia|scala|cmake|bazel|xcode|docker"
+    r"|版本|系统|系統|平台|显卡|架构|安装|バージョン|버전|체제|ерсия|истема",
+    re.ASCII,
 )
 _LABEL = re.compile(r"(?:[^():=|]|\((?:[^()]|\(\))*+\))*+")
 _TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+")
-_NOT_AN_ANSWER = re.compile(r"[\W_]*+|```\w*+|\$ .*")
+_NOT_AN_ANSWER = re.compile(r"[\W_]*+|```\w*+|\$ .*|.{0,30} output")
 _HEADING = re.compile(r"#{1,6} |\*\*[^*]++\*\*:?$")
+_ITEM = re.compile(r" ?(?:[-*+] ?[a-z*]|\d{1,2}[.)] ?[^\d x])")
 _DECORATION = " >*_`-+"
 
 
@@ -70,20 +73,26 @@ def _pairs(lines: list[str], index: int) -> Iterator[tuple[str, str, int]]:
     label, answer = split_label(line)
     if answer.strip(_DECORATION + "|:"):
         yield label, answer.strip(" |:"), index
-    elif "|" not in line and facts_asked(label) and (row := _row_of_answer(lines, index)):
+    elif "|" not in line and _is_bare_label(label) and (row := _row_of_answer(lines, index)):
         yield label, lines[row], row
 
 
+def _is_bare_label(text: str) -> bool:
+    """Not "Python 3.9", which holds its own answer, nor "Arch", which is one."""
+    return text != "arch" and not re.search(r"\d\.\d|[a-z] ?\d+\W*$", text[3:]) and bool(facts_asked(text))
+
+
 def _row_of_answer(lines: list[str], index: int) -> int | None:
-    for row in range(index + 1, min(len(lines), index + 1 + _LINES_TO_ANSWER)):
-        line = lines[row].strip(" >")
-        if _NOT_AN_ANSWER.fullmatch(line):
-            continue
-        is_next_item = (
-            line[:2] in ("- ", "* ") and lines[index].startswith(lines[row][:2]) and "[x]" not in line
-        )
-        label, answer = split_label(line)
-        is_label = line.rstrip(" *").endswith((":", "?")) or (answer and label[:1].isalpha())
-        is_bare_label = not any(map(str.isdigit, line[3:])) and facts_asked(label)
-        return None if _HEADING.match(line) or is_next_item or is_label or is_bare_label else row
-    return None
+    below = range(index + 1, min(len(lines), index + 1 + _LINES_TO_ANSWER))
+    row = next((row for row in below if not _NOT_AN_ANSWER.fullmatch(lines[row].strip(" >"))), None)
+    if row is None:
+        return None
+    line = lines[row].strip(" >")
+    label, answer = split_label(line)
+    if _HEADING.match(line) or line.rstrip(" *").endswith((":", "?")) or _is_bare_label(label):
+        return None
+    if _HEADING.match(lines[index].strip()):
+        return None if answer and facts_asked(label) else row
+    is_next_item = _ITEM.match(lines[row]) and "[x]" not in line
+    is_prose = line.count(" ") > _WORDS_OF_ANSWER and not re.match(r"v?\d", line)
+    return None if is_next_item or is_prose or (answer and label[:1].isalpha()) else row

@@ -4,36 +4,28 @@ import re
 from collections.abc import Iterator
 
 from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.phrases import either, phrases
 from bot.reading.environment.statement import Statement
 
-_ARCHITECTURE = re.compile(
-    r"""
-    (?<![a-z0-9]) (?:
-        (?P<x86_64> x86[_-]64 | amd64 | x64 | intel64 )
-      | (?P<arm64> arm64 | aarch64 | armv8 | apple\ (?:silicon|m[1-5]) | m[1-5]\ (?:mac(?:book)?|pro|max|chip) )
-      | (?P<arm> armv[67]l? | armhf | armeabi )
-      | (?P<x86> i[36]86 | ia32 | x86(?!\)) )
-      | (?P<ppc64le> ppc64le ) | (?P<s390x> s390x ) | (?P<riscv64> riscv64 ) | (?P<loongarch64> loongarch64 )
-    ) (?![a-z0-9])
-    """,
-    re.VERBOSE,
-)
+_ARCHITECTURES = {
+    "x86_64": r"x86[_-]64 | amd64 | x64 | intel64",
+    "arm64": r"arm64 | aarch64 | armv8 | apple (?:silicon|m[1-5]) | m[1-5] (?:mac(?:book)?|pro|max|chip)",
+    "arm": r"armv[67]l? | armhf | armeabi",
+    "x86": r"i[36]86 | ia32 | x86(?!\))",
+} | {name: name for name in ("ppc64le", "s390x", "riscv64", "loongarch64")}
+_SPELLINGS = "|".join(f"(?P<{name}>{either(spellings)})" for name, spellings in _ARCHITECTURES.items())
+_ARCHITECTURE = re.compile(rf"(?<![a-z])(?<![0-9]{{3}})(?:{_SPELLINGS})(?![a-z0-9])")
 _ARCHITECTURE_LABEL = re.compile(r"(?:machine|arch|architecture)\W+$")
-# lscpu and /proc/cpuinfo on one line; macOS's sysctl on several.
-_FLAGS = re.compile(r"(?:flags|features)[ *]*+:((?: ++[a-z0-9_.]++){3,}+)")
+# lscpu wraps its list; macOS's sysctl prints several.
+_FLAGS = re.compile(r"(?:flags|features)[ *]*+:((?:(?: ++|\n {4,}+)[a-z0-9_.]++(?!:)){3,}+)")
 _COMMON_FLAGS = frozenset({"fpu", "sse", "sse2", "sse4_2", "avx", "avx2", "asimd", "neon", "smep"})
-_GPU = re.compile(
-    r"""
-    (?<![a-z0-9]) (?:
-        (?:geforce\ )? (?:[gr]tx|gt(?=\ ?\d{3})|mx(?=\ ?\d{3}\b)) [\ -]? a?\d{3,4}m? (?:\ ?(?:ti|super))?
-      | (?:tesla|quadro|nvidia|geforce) [\ -] (?:rtx\ )? [a-z]{0,2}\d{1,4}[a-z]? (?![.\d])
-      | (?:gtx\ )?titan\ ?(?:xp?|v|rtx) | [1-5]0[5-9]0\ ?ti | [vpah]100 | [ah]800 | k80
-      | radeon\ (?:rx\ |pro\ |vega\ |hd\ )?\d{2,4}[a-z]{0,2}(?:\ xtx?)? | rx\ ?[4-9]\d{2,3}(?:\ ?xtx?)?
-      | intel\ (?:u?hd\ graphics(?:\ \d+)?|iris(?:\ xe)?|arc\ [ab]\d{3})
-    ) (?![a-z0-9])
-    """,
-    re.VERBOSE,
-)
+_GPU = phrases(r"""
+    (?:geforce )?(?:[gr]tx|gt(?= ?\d{3})|mx(?= ?\d{3}\b))[ -]?a?\d{3,4}m?(?: ?(?:ti|super))?
+    (?:tesla|quadro|nvidia|geforce)[ -](?:rtx )?[a-z]{0,2}\d{1,4}[a-z]?(?![.\d])
+    (?:gtx )?titan ?(?:xp?|v|rtx) | [1-5]0[5-9]0 ?ti | [vpah]100 | [ah]800 | k80
+    radeon (?:rx |pro |vega |hd )?\d{2,4}[a-z]{0,2}(?: xtx?)? | rx ?[4-9]\d{2,3}(?: ?xtx?)?
+    intel (?:u?hd graphics(?: \d+)?|iris(?: xe)?|arc [ab]\d{3})
+""")
 
 
 def hardware_clues(statement: Statement) -> Iterator[Clue]:

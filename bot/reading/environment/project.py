@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from bot.reading.environment.facts import Clue, Strength
 from bot.reading.environment.fields import Field
 from bot.reading.environment.labels import subject_of
+from bot.reading.environment.phrases import either, phrases
 from bot.reading.environment.statement import Statement
 from bot.reading.environment.tools import VERSION, is_elsewhere, version_after
 
@@ -20,23 +21,35 @@ _ANSWER = re.compile(rf"{_COMMIT}(?!\.)|(?<![\d.])(?=\d+\.\d){VERSION}|^v?\d+$",
 _COMMIT_MENTION = re.compile(rf"(?:commit|revision|master|main)[a-z ]{{0,8}}[\W_]{{1,8}}({_COMMIT})")
 _DIAGNOSE_BLOCK = re.compile(rf"-([a-z]{{2,20}}) info-++[\s>]*+\(?'?version[ :',]++({VERSION})")
 _PIP_SHOW = re.compile(rf"name: ([\w.-]++)\s++version: ({VERSION})")
-_UNNAMED = re.compile(
-    rf"""(?:(?:^|[,(\[]|\b(?:in|on|with|using|use|to|since|running|the|at))\ {{0,2}}(?:v|version\ v?)|(?<![a-z的]\ )(?<![a-z的])版本[:是为\ ]{{0,3}}v?)
-    (?=\d+\.\d)({VERSION})""",
-    re.MULTILINE | re.VERBOSE | re.ASCII,
-)
+_UNNAMED_LEAD = either(r"""
+    (?:^|[,(]|\b(?:in|on|with|using|use|to|since|running|the|at)) {0,2}v
+    (?:^|,|\b(?:in|on|with|using|use|to|since|running|the|at)) {0,2}version v?
+    \b(?:in|since|using|(?:upgrad|updat)[a-z]{1,3} to) (?=\d{1,3}\.\d{1,3}\.\d{1,3}(?!\.?\d))
+    (?<![a-z的] )(?<![a-z的])版本[:是为 ]{0,3}v?
+""")
+_UNNAMED = re.compile(rf"{_UNNAMED_LEAD}(?=\d+\.\d)({VERSION})", re.ASCII | re.MULTILINE)
 _INSTALLERS = "pip|conda|npm|yarn|pnpm|brew|apt|yum|dnf|pacman|cargo|gem|snap|flatpak|choco|winget|uv|docker"
-_INSTALL = re.compile(
-    rf"""
-      \b({_INSTALLERS})(?:3|-get)?\ ?(?:install|add\b|pull\b|安装)
-    | \binstall(?:ed|ing)?\b[a-z\ -]{{0,24}}?\ (?:via|with|using|from|through|by)\ (?:home|ana)?({_INSTALLERS})\b
-    | (?<!if\ )\b(?:buil[dt]|building|compil(?:ed?|ing)|install(?:ed)?)\ (?:\w+\ )?from\ (?:the\ )?(source)
-    | (源码)(?:编译|安装)
-    """,
-    re.ASCII | re.VERBOSE,
+_INSTALL = phrases(
+    anywhere=rf"""
+    \b({_INSTALLERS})(?:3|-get)? ?(?:install|add\b|pull\b|安装)
+    \binstall(?:ed|ing)?\b[a-z -]{{0,24}}? (?:via|with|using|from|through|by) (?:home|ana)?({_INSTALLERS})\b
+    \b(?:buil[dt]|building|compil(?:ed?|ing)|install(?:ed)?) (?:\w+ )?from (?:the )?(source)
+    (源码)(?:编译|安装)
+    """
 )
 _INSTALL_ANSWER = re.compile(rf"(?<![a-z])(?:home|ana)?({_INSTALLERS}|source|binar(?=y|ies))|(源码)")
 _METHODS = {"源码": "source", "binar": "binary"}
+
+
+def is_about_others(statement: Statement, field: Field, project: Sequence[str], template_text: str) -> bool:
+    """Whether a field gives the version of something other than the project."""
+    if field.facts != ("version",):
+        return False
+    if subject := subject_of(field.label):
+        # A template may call the project by a name that its repository does not have.
+        is_asked = subject in _squeeze(template_text)
+        return bool(project) and not is_asked and not _is_ours(subject, _spellings(project))
+    return _is_in_dump(statement, field.offset)
 
 
 def version_clues(statement: Statement, fields: Sequence[Field], project: Sequence[str]) -> Iterator[Clue]:
@@ -78,10 +91,11 @@ def _squeeze(name: str) -> str:
 
 
 def _spellings(project: Sequence[str]) -> list[str]:
-    """`apache/incubator-mxnet` is also "mxnet", and `Chart.js` also "chart js"."""
+    """`apache/incubator-mxnet` is also "mxnet", `pytorch` also "torch", and `Chart.js` "chart js"."""
     names = []
     for name in project:
         parts = re.findall(r"[^\W_]+", name.rpartition("/")[2].lower())
+        names += [part[2:] for part in parts if part.startswith("py") and len(part) > 6]
         names += [" ".join(parts), " ".join(part for part in parts if part not in _GENERIC_PARTS)]
     return sorted(set(filter(None, names)), key=lambda name: (-len(name), name))
 
@@ -91,18 +105,17 @@ def _is_ours(subject: str, names: list[str]) -> bool:
 
 
 def _is_in_dump(statement: Statement, offset: int) -> bool:
-    """Under "Pip Info" or "Name: six", a plain "Version" is somebody else's."""
-    return bool(re.search(r"info-{3}|\bname: ", statement.said[max(0, offset - 240) : offset]))
+    """Under "Pip Info", "Name: six" or "Browser", a plain "Version" is somebody else's."""
+    above = statement.said[max(0, offset - 240) : offset]
+    return bool(re.search(r"info-{3}|\bname: |(?:os-release|browser).*\n.*\Z", above))
 
 
 def _from_field(statement: Statement, field: Field, names: list[str]) -> Clue | None:
     match = _ANSWER.search(field.answer)
     subject = subject_of(field.label)
-    if not match or (subject and names and not _is_ours(subject, names)):
+    if not match:
         return None
-    if not subject and _is_in_dump(statement, field.offset):
-        return None
-    strength = Strength.FIELD if subject and names else Strength.HINT
+    strength = Strength.FIELD if subject and _is_ours(subject, names) else Strength.HINT
     if "." not in match[0]:
         strength = Strength(strength - 1)  # A release says more than a commit.
     return _clue(statement, (field.offset + match.start(), field.offset + match.end()), strength)
@@ -114,7 +127,7 @@ def _mentions(statement: Statement, names: list[str]) -> Iterator[Clue]:
     for mention in re.finditer(rf"(?<![a-z])(?<![a-z]-)(?:{spelled}){{1,2}}{edition}", statement.said):
         match = version_after(statement, *mention.span())
         if match and ("." in match["version"] or re.fullmatch(r" ?v?\d\d?", match[0])):
-            is_past = is_elsewhere(statement.before(mention.start(), 48))
+            is_past = is_elsewhere(statement.before(mention.start(), 48), statement.after(match.end(), 32))
             yield _clue(statement, match.span("version"), Strength.TRACE if is_past else Strength.MENTION)
 
 

@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Protocol
 
 from bot.reading.environment.answers import answer_clues, facts_addressed
-from bot.reading.environment.facts import KNOWN_FACTS, Clue, EnvironmentFact
+from bot.reading.environment.facts import KNOWN_FACTS, Clue, EnvironmentFact, Strength
 from bot.reading.environment.fields import read_fields
 from bot.reading.environment.hardware import hardware_clues
-from bot.reading.environment.project import install_clues, version_clues
+from bot.reading.environment.project import install_clues, is_about_others, version_clues
 from bot.reading.environment.statement import read_statement
 from bot.reading.environment.systems import system_clues
 from bot.reading.environment.tools import tool_clues
@@ -39,8 +39,11 @@ def read_environment(
 def survey_environment(
     text: str, *, template: Prefilled | None = None, project: Sequence[str] = ()
 ) -> Environment:
-    statement = read_statement(text, template.text if template else "")
-    fields = read_fields(statement)
+    prefilled = template.text if template else ""
+    statement = read_statement(text, prefilled)
+    fields = [
+        each for each in read_fields(statement) if not is_about_others(statement, each, project, prefilled)
+    ]
     best: dict[str, Clue] = {}
     for clue in chain(
         *(answer_clues(statement, field) for field in fields),
@@ -50,6 +53,8 @@ def survey_environment(
         version_clues(statement, fields, project),
         install_clues(statement, fields),
     ):
+        if clue.name == "version" and clue.strength is Strength.TRACE and _is_taken(clue, best):
+            continue
         rival = best.get(clue.name)
         if rival is None or _is_better(clue, rival):
             best[clue.name] = clue
@@ -59,6 +64,11 @@ def survey_environment(
         if name in best
     }
     return Environment(facts, frozenset(chain(facts, *map(facts_addressed, fields))))
+
+
+def _is_taken(clue: Clue, best: dict[str, Clue]) -> bool:
+    """A version with no name beside it is not the project's if it is known to be a tool's."""
+    return any(clue.value == other.value for other in best.values())
 
 
 def _is_better(clue: Clue, rival: Clue) -> bool:

@@ -37,9 +37,14 @@ _EXAMPLE_WORD = (
 _BRACKETED_EXAMPLE = re.compile(
     rf"[(\[<] ?[*_]?(?:{_EXAMPLE_WORD}|如(?![果下])|i\.e\.)[^()\[\]<>\n]{{0,160}}[)\]>]?", re.ASCII
 )
-_TRAILING_EXAMPLE = re.compile(rf"(?:{_EXAMPLE_WORD}|[,:] ?如(?![果下何图上题])):?[^:\n]{{0,120}}", re.ASCII)
-_CHOICE = r"[a-z][a-z .+#-]{0,14}"
-_BRACKETED_CHOICES = re.compile(rf"[(\[]{_CHOICE}(?:[/|] ?{_CHOICE}){{2,9}}[)\]]")
+_CHINESE_EXAMPLE_WORD = r"(?<=[,: ])如(?![果下何图上题])"
+_EXAMPLE_OPENING = re.compile(rf"{_EXAMPLE_WORD}|{_CHINESE_EXAMPLE_WORD}", re.ASCII)
+_TRAILING_EXAMPLE = re.compile(rf"(?:{_EXAMPLE_OPENING.pattern}):?[^:\n]{{0,120}}", re.ASCII)
+_ASKS = re.compile(r"version|\bos\b|system|platform|please|your|[请例]|版本|系统|^\W*$|:\W*$")
+_CHOICE = r"[a-z][a-z .+#-]{0,24}+"
+_BRACKETED_CHOICES = re.compile(
+    rf"[(\[]{_CHOICE}(?:(?:[/|] ?{_CHOICE}){{2,9}}[)\]]|(?:[/|,] ?{_CHOICE}){{1,9}}[)\]](?=[* ]{{0,3}}[:?]))"
+)
 _UNTICKED = re.compile(r"(?m)^ *+(?:[-*+] ++)?\[ ?\][^\n]*")
 _FILLER = re.compile(r"[\W_]+")
 
@@ -77,9 +82,14 @@ def without_comments(text: str) -> str:
 
 
 def without_examples(folded: str) -> str:
-    for pattern in (_BRACKETED_EXAMPLE, _TRAILING_EXAMPLE, _BRACKETED_CHOICES):
-        folded = pattern.sub(_blank, folded)
-    return folded
+    def if_asked(example: re.Match[str]) -> str:
+        """In a question it is the template's example. In a story it is the reporter's case."""
+        before = example.string[max(0, example.start() - 80) : example.start()].rpartition("\n")[2]
+        is_case = re.search(r"^.{0,14}\b(?:on|in|with|when|my|i)\b", example[0])
+        return _blank(example) if _ASKS.search(before) and not is_case else example[0]
+
+    folded = _TRAILING_EXAMPLE.sub(if_asked, _BRACKETED_EXAMPLE.sub(_blank, folded))
+    return _BRACKETED_CHOICES.sub(_blank, folded)
 
 
 def read_statement(text: str, template_text: str = "") -> Statement:
@@ -102,7 +112,7 @@ def _template_lines(template_text: str) -> tuple[frozenset[str], dict[str, list[
     lines = without_comments(fold(template_text)).split("\n")
     hints: dict[str, list[str]] = {}
     for line in lines:
-        label, _, hint = line.partition(":")
+        label, hint = _label_and_hint(line)
         if hint.strip(" *_"):
             hints.setdefault(_FILLER.sub("", label), []).append(hint.strip(" *_"))
     return frozenset(_FILLER.sub("", line) for line in lines) - {""}, hints
@@ -112,12 +122,22 @@ def _without_template(said: str, template_text: str) -> str:
     given, hints = _template_lines(template_text)
     lines = said.split("\n")
     for index, line in enumerate(lines):
-        label, colon, value = line.partition(":")
-        if colon and (own_hints := hints.get(_FILLER.sub("", label))):
-            lines[index] = label + colon + _without_hints(value, own_hints)
-        elif not colon and len(line) > 2 and _is_instruction(line) and _FILLER.sub("", line) in given:
+        if len(line) < 4:
+            continue
+        label, value = _label_and_hint(line)
+        if value and (own_hints := hints.get(_FILLER.sub("", label))):
+            lines[index] = label + _without_hints(value, own_hints)
+        elif ":" not in line and _FILLER.sub("", line) in given and _is_instruction(line):
             lines[index] = " " * len(line)
     return "\n".join(lines)
+
+
+def _label_and_hint(line: str) -> tuple[str, str]:
+    cut = line.find(":") + 1
+    if not cut:
+        example = _EXAMPLE_OPENING.search(line)
+        cut = example.start() if example else len(line)
+    return line[:cut], line[cut:]
 
 
 def _is_instruction(line: str) -> bool:
@@ -135,4 +155,4 @@ def _without_hints(value: str, hints: list[str]) -> str:
         if found and not (hint[-1].isdigit() and re.match(r"\.?\d", after)):
             return before + " " * len(hint) + after
     # People type their answer over the example, and leave its "e.g." in place.
-    return re.sub(_EXAMPLE_WORD, _blank, value)
+    return _EXAMPLE_OPENING.sub(_blank, f" {value}")[1:]

@@ -6,32 +6,34 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz, process
 
 from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.phrases import either, phrases
 from bot.reading.environment.statement import Statement
 from bot.reading.environment.tools import is_elsewhere
 
 _NAMES = {
     "linux": r"""
-        (?:arch|alma|rocky|many|amazon)?linux(?:mint)? | [kxl]?ub[ua]n?n?t[uo]n? | unbu?n?tu | debian | cent\ ?os
-        | rhel | red\ ?hat | fedora | manjaro | (?:open)?suse | sles | gentoo | nixos | pop!?[_\ ]?os | raspbian
-        | raspberry\ pi\ os | (?:endeavour|cachy|steam|chrome|elementary\ |euler)os | openeuler | openwrt | kylin
-        | deepin | wsl | (?:alpine|mint|rocky|kali)(?=[\ :]v?\d) | 麒麟 | 统信 | 乌班图
+        (?:arch|alma|rocky|many|amazon)?linux(?:mint)? | [kxl]?ub[ua]n?n?t[uo]n? | unbu?n?tu | debian
+        cent ?os | rhel | red ?hat | fedora | manjaro | (?:open)?suse | sles | gentoo | nixos | pop!?[_ ]?os
+        raspbian | raspberry pi os | (?:endeavour|cachy|steam|chrome|elementary |euler)os | openeuler
+        openwrt | kylin | deepin | wsl | (?:alpine|mint|rocky|kali)(?=[ :]v?\d) | 麒麟 | 统信 | 乌班图
+        (?<=using )arch(?![ :=]{1,2}[a-z]*\d) | (?<=\bon )arch(?![ :=]{1,2}[a-z]*\d) | (?<=\bon )alpine
     """,
-    "windows": r"windows(?:_nt)? | win(?:dow)?[\ _-]?(?:7|8|1[01]|xp)(?!\d) | win(?:32|64|_amd64) | msys | mingw",
+    "windows": r"""
+        windows(?:_nt)? | win(?:dow)?[ _-]?(?:7|8|1[01]|xp)(?!\d) | win(?:32|64|_amd64) | msys | mingw
+    """,
     "macos": r"""
-        mac[\ -]?os(?:\ ?x)? | os\ ?x | darwin | macbook | imac | mac | macintosh | apple\ (?:silicon|m[1-5])
-        | high\ sierra | mojave | catalina | big\ sur | monterey | ventura | sonoma
+        mac[ -]?os(?: ?x)? | os ?x | darwin | macbook | imac | mac | macintosh | apple (?:silicon|m[1-5])
+        high sierra | mojave | catalina(?![.:]) | big sur | monterey | ventura | sonoma
     """,
     "android": r"android | 安卓",
     "ios": r"ios | ipados | iphone | ipad",
     "bsd": r"(?:free|open|net|dragonfly)bsd",
 }
-_SYSTEM = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(f'(?P<{family}>{names})' for family, names in _NAMES.items())})(?![a-w]|[yz])",
-    re.ASCII | re.VERBOSE,
-)
+_FAMILIES = "|".join(f"(?P<{family}>{either(names)})" for family, names in _NAMES.items())
+_SYSTEM = re.compile(rf"(?<![a-z])(?:{_FAMILIES})(?![a-wyz]|x[a-z])", re.ASCII)
 # Enough as the answer to "OS:", and ordinary words anywhere else.
 _SHORT_NAMES = {
-    "linux": "arch alpine mint rocky kali void uos elementary colab jammy focal bionic noble bookworm bullseye",
+    "linux": "arch alpine mint rocky kali void uos elementary colab jammy focal bionic noble bookworm",
     "windows": "win window w7 w10 w11",
     "macos": "sierra sequoia tahoe",
     "bsd": "bsd",
@@ -45,13 +47,16 @@ _RELEASE = re.compile(r"[ _:(-]{0,3}(?:v|server |version |os |nt )?(?:\d|xp|vist
 _RUNS_ON = re.compile(
     r"\b(?:on|under|in|using|use|running|os|system|platform|microsoft|ms)\W{1,4}(?:an? |my )?$"
 )
-_CODE_BEFORE = re.compile(r"(?:[a-z_)][._]|[a-z]::|[<$@#]|--|import |cfg\()$")
-_CODE_AFTER = re.compile(
-    r"\.[a-z_]|_(?!x86|x64|amd|arm|aarch|nt\b|\d)[a-z]|::|:[a-z]+=|\((?![\d ]|x64|wsl)[a-z]*\)|="
-)
-_OTHER_MEANING = re.compile(r" (?:address|addr|layer)|地址")
-_PLURAL_NOUN = re.compile(
-    r"\b(?:the|all|two|both|multiple|several|many|new|other|sliding|open|of|between|these|those|\d+) $"
+_CODE_BEFORE = re.compile(r"(?:[a-z_)][._]|[a-z]::|[<$@#]|--|import |cfg\(|== ?['\"])$")
+_CODE_AFTER = re.compile(r"\.[a-z_]|_(?!x86|x64|amd|arm|aarch|\d)[a-z]|::|\(\)|=")
+_OTHER_MEANING = re.compile(r" (?:addr|layer|(?:studio|sdk): not found)|地址")
+_PLURAL_BEFORE = phrases(r"""
+    all | two | multiple | several | many | new | other | sliding | floating | open | between | these | those
+    editor | browser | popup | child | split | time | \d+
+""")
+_PLURAL_AFTER = re.compile(r" (?:are|were|have|do|don't|get|stay|remain|lose)\b")
+_COMPUTER_AFTER = re.compile(
+    r" (?:machine|pc|laptop|computer|box|desktop|server|host|runner|build|user|system|platform|env|only|os\b)"
 )
 _HOSTED_LINUX = re.compile(r"colab\b|kaggle (?:notebook|kernel)|ai ?studio\b|jetson\b")
 
@@ -90,19 +95,25 @@ def _strength(statement: Statement, match: re.Match[str]) -> Strength | None:
         return None
     has_release = bool(_RELEASE.match(after)) or match[0].endswith(("7", "8", "10", "11"))
     runs_on = bool(_RUNS_ON.search(before[-20:]))
-    if match[0] == "windows" and not (has_release or runs_on or _is_proper_name(statement, match, before)):
+    if match[0] == "windows" and not (has_release or runs_on or _is_proper_name(statement, match)):
+        return None
+    if statement.written.startswith("MAC ", match.start()) and match[0] == "mac" and not runs_on:
         return None
     if not has_release and ("/" in before[-2:] + after[:2]) and is_menu(before[-24:] + match[0] + after):
         return None
-    if is_elsewhere(before):
+    if is_elsewhere(before, after) or after.startswith((" studio", " sdk", " toolchain")):
         return Strength.TRACE
     if has_release:
         return Strength.STATEMENT
     return Strength.MENTION if runs_on else Strength.HINT
 
 
-def _is_proper_name(statement: Statement, match: re.Match[str], before: str) -> bool:
+def _is_proper_name(statement: Statement, match: re.Match[str]) -> bool:
     """Tell Windows from the windows of an editor or a convolution."""
-    if _PLURAL_NOUN.search(before):
-        return statement.written[match.start()] == "W" and before.endswith(("the ", "both ", "of "))
-    return statement.written[match.start()] == "W" or not re.search(r"[a-z] $", before)
+    before, after = statement.before(match.start(), 16), statement.after(match.end(), 16)
+    if _COMPUTER_AFTER.match(after):
+        return True
+    last_word = before.removesuffix(" ").rpartition(" ")[2]
+    if _PLURAL_BEFORE.fullmatch(last_word) or _PLURAL_AFTER.match(after):
+        return False
+    return statement.written[match.start()] == "W" or not (last_word.isascii() and last_word.isalpha())

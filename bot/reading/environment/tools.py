@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.phrases import either
 from bot.reading.environment.statement import Statement
 
 
@@ -18,7 +19,7 @@ TOOLS = {
     "python": Tool(r"c?python|py(?:hton|thn|ton)|pypy|py", r"[23]\.\d\d?(?:\.\d+)?"),
     "node": Tool(r"node(?:[. -]?js)?", r"(?:0\.\d+|[4-9]|[1-3]\d)(?:\.\d+)*"),
     "java": Tool(
-        r"java|(?:open|oracle)?j(?:dk|re)|jvm|temurin|corretto", r"(?:1\.[4-9]|[6-9]|[1-3]\d)[\d._]*"
+        r"javac?|(?:open|oracle)?j(?:dk|re)|jvm|temurin|corretto", r"(?:1\.[4-9]|[6-9]|[1-3]\d)(?:[._]\d+)*"
     ),
     "go": Tool(r"go(?:lang|version)?", r"1\.\d\d?(?:\.\d+)?"),
     "rust": Tool(r"rustc?", r"1\.\d\d?\d?(?:\.\d+)?"),
@@ -47,36 +48,45 @@ TOOL_NAME = re.compile(
 )
 
 VERSION = r"\d{1,5}+(?:\.\d{1,9}+){0,3}+(?:_\d{1,3}\b)?"
-_GAP_WORD = r"""
-    (?:versions?|ver|v|is|was|of|release|runtime|sdk|se|toolkit|stable|nightly|lts|build|used|installed)(?![a-z])
-    | 的?版本号?|环境|[为是]|[使采]?用的?是?|バージョン|버전|версия|versi[oó]n
-"""
-# What may stand between a name and its version: punctuation, a few words, a remark in brackets.
-VERSION_AFTER_NAME = re.compile(
-    rf"""
-    (?: [ :=@*`"'|_~^-]++>? | {_GAP_WORD} | \([^()\n]{{0,80}}\) | [(\[] ){{0,9}}
-    (?P<version>{VERSION})
-    """,
-    re.ASCII | re.VERBOSE,
-)
-_QUANTITY = re.compile(
-    r" ?(?:%|[kmg]i?b\b|ms\b|bits?\b|times\b|sec|min|hours?\b|days?\b|years?\b|位)|-bit|[:-]\d\d\b(?!\.)"
-)
+_GAP_WORD = either(r"""
+    (?:versions?|ver|v|is|was|release|runtime|sdk|se|toolkit|stable|nightly|lts|build|used|installed)(?![a-z])
+    and distribution | 的?版本号? | 环境 | [为是] | [使采]?用的?是? | バージョン | 버전 | версия | versi[oó]n
+""")
+# What may stand between a name and its version: the rest of the command that prints it, the range that
+# it was resolved from, punctuation, a few words, a remark in brackets.
+_GAP = either(rf"""
+    --?v(?:ersion)?[ `*:]*+\n(?:```\n)?
+    [\d.]++ =>(?= ) | [=-]> | [ :@*`"'|_~^]++ | [=-]++(?!>) | {_GAP_WORD} | \([^()\n]{{0,80}}\) | [(\[]
+""")
+_VERSION_AFTER_NAME = re.compile(rf"{_GAP}{{0,12}}(?P<version>{VERSION})", re.ASCII)
+QUANTITY = re.compile(r" ?(?:%|位|(?:[kmg]i?b|ms|-?bits?|times|seconds|minutes|hours|days)\b)|[:-]\d+[:-]")
 _LOWER_BOUND = re.compile(r"\+(?!\w)| (?:or|and) (?:later|newer|higher|above|greater|up)| ?及?以上")
 _WISH = re.compile(
     r"\b(?:requires?|required|needs?|minimum|at least|support(?:s| for)?|drop|added in)\W+$|要求$|支持$"
 )
-_ELSEWHERE = re.compile(
+_WORKS = re.compile(
     r"\b(?:works?|worked|working|fine|ok|(?:n't|not) (?:happen|occur|reproduce)s?)\b[a-z ]{0,24}$"
-    r"|\b(?:unlike|except|instead of|but not|(?:upgrad|migrat|switch|mov|updat)[a-z]+ from)\b[a-z ]{0,8}$"
 )
-_DENIAL = re.compile(r"(?:n't|not|never|stop(?:s|ped)|longer|nt) (?:\w+ )?work")
+_CONTRAST = re.compile(
+    r"\b(?:unlike|except|instead of|but not|(?:upgrad|migrat|switch|updat)\w+ from)\b[a-z ]{0,8}$"
+)
+_WORKS_THERE = re.compile(
+    r"[\d. ,]{1,12}(?:it |this |everything )?(?:works|worked|is fine|is ok)\b|[\d. 上下]{0,9}正常"
+)
+_DENIAL = re.compile(
+    r"(?:n't|not|never|stop(?:s|ped)|longer|nt) (?:\w+ )?work|\b(?:but|fails?|crash\w*)\b[a-z ]{0,9}$"
+)
 # The compiler that built the interpreter is not one that the reporter has.
-_PYTHONS_COMPILER = re.compile(r"\[$|compiler {3,}: $")
+_PYTHONS_COMPILER = re.compile(r"\[$|compiler ++: $|\(.compiler +:., .$|compatible (?:apple )?$")
 
+_CUDA_PAIR = r"cuda ?(?:/|and|&) ?cudnn(?: versions?|版本)?[ :*]++v?"
 _DUMPS = (
     ("python", rf"python info-++[\s>]*+\(?'?version[ :',]++({VERSION})", Strength.FIELD),
     ("python", rf"sys\.version[ :='\"]++({VERSION})", Strength.STATEMENT),
+    ("python", rf"version ({VERSION}) of python", Strength.STATEMENT),
+    ("node", rf"version ({VERSION}) of node", Strength.STATEMENT),
+    ("cuda", rf"{_CUDA_PAIR}({VERSION})", Strength.FIELD),
+    ("cudnn", rf"{_CUDA_PAIR}{VERSION} ?[/,] ?v?({VERSION})", Strength.FIELD),
     ("cuda", rf"cuda compilation tools, release ({VERSION})", Strength.STATEMENT),
     ("cuda", rf"runtime api version: ({VERSION})", Strength.MENTION),
     ("cuda", rf"cuda used to build \w+: ({VERSION})", Strength.HINT),
@@ -89,6 +99,8 @@ _DUMP_PATTERNS = [(name, re.compile(pattern), strength) for name, pattern, stren
 _SQUEEZED = re.compile(
     r"(?<![a-z])(?:(?:py|python|cp)([23])(\d\d?)|cu(?:da)?(1[0-3]|[89])(\d))(?![\da-ln-z])"
 )
+_CUDNN_HEADER = re.compile(r"cudnn_major (\d+)\W+define cudnn_minor (\d+)\W+define cudnn_patchlevel (\d+)")
+_CUDNN_LIBRARY = re.compile(r"libcudnn\.so\.(\d\.\d+\.\d+)")
 _TRACEBACK_PYTHON = re.compile(r'File "[^"\n]{0,200}?[/\\][Pp]ython([23])\.?(\d\d?)[/\\-]')
 
 
@@ -105,15 +117,17 @@ def release_of(name: str, version: str) -> str | None:
     return version if _RELEASES[name].fullmatch(version) else None
 
 
-def is_elsewhere(before: str) -> bool:
-    """Whether the words before a name say that the bug does not happen there."""
-    return bool(_ELSEWHERE.search(before)) and not _DENIAL.search(before)
+def is_elsewhere(before: str, after: str) -> bool:
+    """Whether the words around a name say that the bug does not happen there."""
+    if _CONTRAST.search(before) or _WORKS_THERE.match(after):
+        return True
+    return bool(_WORKS.search(before)) and not _DENIAL.search(before)
 
 
 def version_after(statement: Statement, name_start: int, name_end: int) -> re.Match[str] | None:
     """The version that follows a name, unless it is a quantity or a requirement."""
-    match = VERSION_AFTER_NAME.match(statement.said, name_end)
-    if not match or _QUANTITY.match(statement.said, match.end()):
+    match = _VERSION_AFTER_NAME.match(statement.said, name_end)
+    if not match or QUANTITY.match(statement.said, match.end()):
         return None
     if _LOWER_BOUND.match(statement.said, match.end()) or _WISH.search(statement.before(name_start, 16)):
         return None
@@ -132,6 +146,10 @@ def tool_clues(statement: Statement) -> Iterator[Clue]:
     for match in _SQUEEZED.finditer(said):
         version = ".".join(filter(None, match.groups()))
         yield Clue("python" if match[1] else "cuda", version, Strength.HINT, match.start())
+    if header := _CUDNN_HEADER.search(said):
+        yield Clue("cudnn", ".".join(header.groups()), Strength.STATEMENT, header.start())
+    if library := _CUDNN_LIBRARY.search(statement.written):
+        yield Clue("cudnn", library[1], Strength.TRACE, library.start())
     if frame := _TRACEBACK_PYTHON.search(statement.written):
         yield Clue("python", f"{frame[1]}.{frame[2]}", Strength.TRACE, frame.start())
 
@@ -145,21 +163,22 @@ def _mentioned_version(statement: Statement, mention: re.Match[str]) -> Clue | N
     gap = statement.said[mention.end() : match.start("version")]
     if _is_coincidence(mention[0], release, before, gap):
         return None
-    if is_elsewhere(before) or "driver version" in before:  # nvidia-smi shows what the driver could run
+    # Beside the driver, nvidia-smi shows the newest CUDA that it could run.
+    if is_elsewhere(before, statement.after(match.end(), 32)) or "driver version" in before:
         return Clue(name, release, Strength.HINT, mention.start())
     is_stated = ":" in gap or "version" in gap or "版本" in gap
     return Clue(name, release, Strength.STATEMENT if is_stated else Strength.MENTION, mention.start())
 
 
 def _is_coincidence(spelling: str, release: str, before: str, gap: str) -> bool:
-    if re.search(r"[a-z_]\.$", before):  # setup.py, main.go
+    if re.search(r"[a-z_]\.$|@[\w-]+/$", before[-24:]):  # setup.py, @types/node
         return True
     if spelling in ("gcc", "clang"):
         return bool(_PYTHONS_COMPILER.search(before))
-    if re.search(r"[a-z][-_/]$", before) and spelling in ("node", "go", "py", "java", "python", "rust", "r"):
-        return gap.strip(" v") != "" or (
-            gap != "" and not before.endswith("/")
-        )  # ts-node@10, opencv-python 3.4
+    if spelling == "cudnn":  # In "CUDA/cuDNN: 9.0" the first number is CUDA's.
+        return ":" in gap and bool(re.search(r"cuda ?(?:/|and|&) ?$", before))
+    if gap.strip("v") and spelling != "cuda" and re.search(r"[a-z][-_]$", before):  # ts-node@10.9
+        return True
     if "." in release or "v" in gap:
         return False
     # Cluster nodes and CUDA devices are numbered too.

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 from bot.reading.environment.statement import TREE_LINE, fold, without_examples
 from bot.reading.templates.lines import FENCE, Line, squeeze
 from bot.reading.templates.model import Section, Template
-from bot.reading.templates.outline import Outline, outline
+from bot.reading.templates.outline import Body, Outline, outline
 
 _SENTENCE = 24
 """Letters enough that a reporter would not write the same by chance."""
@@ -23,7 +23,7 @@ _ITEM_MARK = re.compile(r"^[\s>]*+(?:[-*+]|\d{1,2}[.)）、])(?:\s++|$)")
 _PLACEHOLDER = re.compile(r"(?:noresponse|todo|tbd|x{2,}|yesno|placeholder)?")
 _UNTICKED = re.compile(r"\[ ?\]")
 _TICKED = re.compile(r"\[ ?[xX✓✔] ?\]")
-_BARE_LABEL = re.compile(r"(?:[\w/.`*'-]{1,20} ?){1,3}(?:\([^()]*+\))?[* ]*+:[* ]*+", re.ASCII)
+_BARE_LABEL = re.compile(r"(?:[\w/.`*'-]++ ?){1,3}+(?:\([^()]*+\))?[* ]*+:[* ]*+", re.ASCII)
 _BRACKETED_INSTRUCTION = re.compile(
     r"[(<\[](?:please|paste|describe|brief description|a clear and concise|insert|your)\b.*[)>\]]"
 )
@@ -31,7 +31,7 @@ _BRACKETED_INSTRUCTION = re.compile(
 
 def unfilled(template: Template, body: str) -> list[Section]:
     """The sections with no answer, required or not. A deleted section has none."""
-    answered = answered_sections(outline(template, body))
+    answered = answered_sections(outline(template, Body(body)))
     return [section for index, section in enumerate(template.sections) if index not in answered]
 
 
@@ -119,7 +119,7 @@ def _was_edited(folded: str, section: Section) -> bool:
 
 
 def _is_old_hint(key: str, sentences: frozenset[str]) -> bool:
-    """Whether a line is one of the template's, as an earlier revision worded it or with its line breaks lost."""
+    """Whether a line is the template's, as an earlier revision worded it or with its line breaks lost."""
     if len(key) < _SENTENCE:
         return False
     held = [sentence for sentence in sentences if sentence in key]

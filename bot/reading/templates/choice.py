@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 
 from bot.reading.templates.lines import squeeze
 from bot.reading.templates.model import Kind, Template
-from bot.reading.templates.outline import Outline, outline
+from bot.reading.templates.outline import Body, Outline, outline
 
 
 def template_used(
-    templates: Sequence[Template], title: str, body: str, labels: Collection[str]
+    templates: Sequence[Template], title: str, body: Body, labels: Collection[str]
 ) -> Outline | None:
     """The body's outline under the template whose structure it kept best, if it kept any."""
     followed = [found for template in templates if _is_followed(found := outline(template, body))]

@@ -2,31 +2,37 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from bot.reading.environment.fields import split_label
-from bot.reading.environment.labels import facts_asked
+from bot.reading.environment.labels import facts_asked, subject_of
+from bot.reading.environment.phrases import phrases
 from bot.reading.environment.statement import fold, without_comments
 from bot.reading.templates.model import Section
 
 # Every reporter has these. Not everyone has a GPU or a compiler, whatever the template lists.
-_UNIVERSAL = frozenset(
-    {"os", "version", "python", "node", "java", "go", "rust", "ruby", "php", "dotnet", "flutter"}
-)
+_RUNTIMES = frozenset({"python", "node", "java", "go", "rust", "ruby", "php", "dotnet", "flutter"})
+_UNIVERSAL = _RUNTIMES | {"os", "version"}
 
-_CONDITION = re.compile(
+_CONDITION = phrases(
     r"""
-      \b(?:if|when|where|unless|optional(?:ly)?|only|not\ required)\b | \bfor\ [\w+\#./\ ]{1,24}\ users?\b
-    | 如果 | 若 | 可选 | 选填 | 非必 | 任意
+    if | when | where | unless | optional(?:ly)? | only | not required | required for(?! all| every)
+    for [\w+#./ ]{1,24} users?
     """,
-    re.ASCII | re.VERBOSE,
+    r"如果 | 若 | 可选 | 选填 | 非必 | 任意",
 )
-_MARK = re.compile(
-    r"[(\[*_-] ?(?:required|mandatory)\b|\b(?:required|mandatory)\W*$|必填|必须|必須|[^*]\\?\*$"
+_MARK = phrases(
+    anywhere=r"""
+    [(\[*_-] ?(?:required|mandatory)\b | \b(?:required|mandatory)\W*$ | 必填 | 必须 | 必須 | [^*]\*$
+    """
 )
-_MARK_IN_HINT = re.compile(
-    r"^\W*+(?:required|mandatory|必填)(?: ?[^\w ]|$)|\b(?:this|section|field) is (?:required|mandatory)\b|\(required\)"
+_MARK_IN_HINT = phrases(
+    anywhere=r"""
+    ^\W*+(?:required|mandatory|必填)(?: ?[^\w ]|$) | \(required\)
+    \b(?:this|section|field) is (?:required|mandatory)\b
+    """
 )
-_LEADS_IN = re.compile(r"(?:provide|include|following|fill in|source)\W*$|users?\W*$")
+_LEADS_IN = re.compile(r"(?:provide|include|following|fill in)\W*$|users?\W*$")
 
 
 def is_conditional(wording: str) -> bool:
@@ -45,9 +51,11 @@ def is_marked_required(heading: str, hint: str) -> bool:
 def facts_listed(text: str) -> Iterator[tuple[str, bool]]:
     """Each fact that a line of the text asks for, and whether it asks only some reporters."""
     under_condition = False
-    for line in fold(text).split("\n"):
+    for above, line in pairwise(["", *fold(text).split("\n")]):
         label, _ = split_label(line)
         facts = facts_asked(label)
+        if facts == ("version",) and "browser" in above and not subject_of(label):
+            continue
         conditional = is_conditional(line)
         if conditional and not facts and _LEADS_IN.search(line[-40:]):
             under_condition = True
@@ -78,8 +86,13 @@ def facts_required_by(section: Section) -> list[str]:
     text = without_comments(section.prefilled)
     listed = list(facts_listed(text)) or list(facts_listed(section.hint))
     certain = [fact for fact, conditional in listed if not conditional and fact in _UNIVERSAL]
-    return certain or ([] if re.search(r"(?i)build|browser|phone", section.heading) else ["os"])
+    if len(_RUNTIMES.intersection(certain)) > 1:  # One line for each language; a reporter uses one.
+        certain = [fact for fact in certain if fact not in _RUNTIMES]
+    is_specific = section.choices or re.search(r"(?i)build|browser|phone", section.heading)
+    return certain or ([] if is_specific else ["os"])
 
 
 def _is_optional(section: Section) -> bool:
-    return bool(re.match(r"\W*(?:optional|if\b|only\b|可选|选填)", fold(section.hint)))
+    return bool(
+        re.match(r"\W*(?:optional|if (?:applicable|relevant|possible)|only\b|可选|选填)", fold(section.hint))
+    )

@@ -3,30 +3,32 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from bot.reading.environment.phrases import phrases
 from bot.reading.environment.statement import fold
 from bot.reading.templates.evidence import ERROR_OUTPUT
 from bot.reading.templates.model import Kind, Section, Template
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII | re.VERBOSE)
-
-
 # What a label, a template's name or a title's tag calls an issue. The first that fits decides.
 _NAMES: dict[Kind, re.Pattern[str]] = {
-    "flaky": _words(r"\bflak(?:y|ey|e|es|iness)\b|\bintermittent\ test|disabled\ test"),
-    "other": _words(
-        r"""\b(?:docs?|documentation|website|typo|chore|task|tracking|epic|meta|roadmap|announcement|refactor(?:ing)?
-        |cleanup|pull\ request|not\ a\ bug)\b|文档"""
+    "flaky": phrases(r"flak(?:y|ey|e|es|iness) | intermittent test | disabled test"),
+    "other": phrases(
+        r"""
+        docs? | documentation | website | typo | chore | task | tracking | epic | meta | roadmap
+        announcement | refactor(?:ing)? | cleanup | pull request | not a bug
+        """,
+        r"文档",
     ),
-    "feature": _words(
-        r"\b(?:feat|features?|enhancement|proposal|rfc|rfe|fr|idea|suggestion|improvement)\b|建议|需求|新功能"
+    "feature": phrases(
+        r"feat | features? | enhancement | proposal | rfc | rfe | fr | idea | suggestion | improvement",
+        r"建议 | 需求 | 新功能",
     ),
-    "bug": _words(
-        r"\b(?:bugs?|defect|crash|regression|problem|error|failure|install(?:ation)?)\b|报错|错误|缺陷|故障|バグ|不具合"
+    "bug": phrases(
+        r"bugs? | defect | crash | regression | problem | error | failure | install(?:ation)?",
+        r"报错 | 错误 | 缺陷 | 故障 | バグ | 不具合",
     ),
-    "question": _words(
-        r"\b(?:questions?|discussion|how\ to|usage|q&a)\b|^\W*(?:type\W+)?(?:support|help)\W*$|咨询|提问|请教"
+    "question": phrases(
+        r"questions? | discussion | how to | usage | q&a",
+        r"^\W*(?:(?:type|kind)\W+)?(?:support|help)\W*$ | 咨询 | 提问 | 请教",
     ),
 }
 _AREA_LABEL = re.compile(
@@ -37,56 +39,63 @@ _TAG = re.compile(
 )
 _DECLARED = re.compile(r"(?m)^[#* ]*+(?:issue )?type\b[ :*]*+\s*+(?:<b>)?([a-z/ ]{3,40}+)(?:</b>)? *+$")
 
-_SYMPTOM = _words(
+_SYMPTOM = phrases(
     r"""
-      (?:error|exception)s?\b | \b(?:bug|crash|fail|segfault|segmentation|panic|freez|frozen|deadlock|leak|regress|corrupt)
-    | \b(?:broken?|breaks|hangs?|hanging|stuck|throws?|wrong(?:ly)?|incorrect(?:ly)?|unexpected(?:ly)?|unable|oom|nan)\b
-    | \b(?:can\ ?not|can'?t|could\ ?n[o']?t|won'?t|does\ ?n[o']?t|do\ ?n[o']?t\ work|did\ ?n[o']?t|isn'?t|no\ longer)\b
-    | \bnot\ (?:work|found|load|show|render|defined|respond|install|start|run|display|compil|be(?:ing)?\b|supported|available)
-    | \b(?:stop(?:s|ped)\ working|out\ of\ memory|no\ module|undefined|core\ dump|time[sd]\ out|illegal\ instruction)
-    | 报错|出错|错误|失败|崩溃|闪退|异常|无法|不能|不了|卡死|卡住|不生效|エラー|できない|落ちる|ошибка|не\ работает|오류
-    """
-)
-_REQUEST_TITLE = _words(
+    broken? | breaks | hangs? | hanging | stuck | throws? | wrong(?:ly)? | incorrect(?:ly)? | unable | oom
+    unexpected(?:ly)? | inconsistent | problems? | issues? (?:with|when) | undefined | no longer | no module
+    can ?not | can'?t | could ?n[o']?t | won'?t | do(?:es)? ?n[o']?t | did ?n[o']?t | isn'?t
+    nan | stop(?:s|ped) working | out of memory | time[sd] out | illegal instruction
+    """,
     r"""
-      ^(?:please\ )?(?:add|allow|support|implement|provide|enable|expose|introduce|improve|make|consider|offer|better
-        |option\ to|ability\ to|request)\b(?!\ (?:\S+\ )?(?:fail|crash|error|does|is\ ))
-    | \bfeature\ request|\bwould\ be\ (?:nice|great|useful|good)|\bsupport\ for\b(?!.*\b(?:broken|fails))|希望|建议|能否
-    """
+    (?:error|exception)s?\b | core ?dump
+    \b(?:bug|crash|fail|segfault|segmentation|panic|freez|frozen|deadlock|leak|regress|corrupt|disappear)
+    \bnot (?:work|found|load|show|render|defined|respond|install|start|run|display|compil|being|supp|avail)
+    报错 | 出错 | 错误 | 失败 | 崩溃 | 闪退 | 异常 | 无法 | 不能 | 不了 | 卡死 | 卡住 | 不生效
+    エラー | できない | 落ちる | шибка | не работает | 오류
+    """,
 )
-_CHORE_TITLE = _words(
+# "Add fails on empty lists" opens with a function's name, not with a wish.
+_AS_A_VERB = r"(?! (?:\S+ )?(?:fail|crash|throw|does|is |not ))"
+_REQUEST_TITLE = phrases(
+    rf"""
+    ^(?:please )?(?:add|allow|support|implement|provide|enable|expose|introduce|improve|make){_AS_A_VERB}
+    ^(?:consider|offer|better|option to|ability to) | feature request | would be (?:nice|great|useful|good)
+    support for(?!.*\b(?:broken|fails))
+    """,
+    r"希望 | 建议 | 能否",
+)
+_CHORE_TITLE = phrases(rf"""
+    ^(?:refactor|remove|rename|deprecate|document|migrate|bump|clean ?up|drop|release|replace){_AS_A_VERB}
+    ^track(?:ing)? | typos? | readme | docstrings? | documentation | docs | changelog
+    (?:broken|dead) links? | links? (?:is|are) (?:broken|dead)
+""")
+_QUESTION_TITLE = phrases(
     r"""
-      ^(?:refactor|remove|rename|deprecate|document|migrate|bump|clean\ ?up|drop|track|tracking|release|replace|move)\b
-        (?!\ (?:\S+\ )?(?:fail|crash|error|does|is\ ))
-    | \b(?:typos?|readme|docstrings?|documentation|docs|changelog|(?:broken|dead)\ links?|links?\ (?:is|are)\ (?:broken|dead))\b
-    """
+    ^(?:how|what|where|which|when will|is it|is there|are there|does(?! not)|any plans?|any way)
+    ^(?:can|could|should) (?:i|we|you) | how (?:to|do|can) | questions?
+    """,
+    r"如何 | 怎么 | 怎样 | 请问 | 是否 | 吗",
 )
-_QUESTION_TITLE = _words(
+_REQUEST = phrases(
     r"""
-      ^(?:how|what|where|which|when\ will|is\ (?:it|there)|are\ there|(?:can|could|should)\ (?:i|we|you)|does\ (?!not)|any\ (?:plan|way))
-    | \bhow\ (?:to|do|can)\b|\bquestions?\b|如何|怎么|怎样|请问|是否|吗
-    """
+    would be (?:really |very )?(?:nice|great|useful|helpful|good|cool)(?! if \w+ could (?:help|fix))
+    (?:i|we)(?:'d| would) (?:like|love)(?! to report) | (?:i|we) (?:propose|suggest) | feature request
+    nice to have | please (?:add|support)
+    """,
+    r"希望(?:能|可以)?(?:支持|增加|添加)",
 )
-_REQUEST = _words(
+_COMPLAINT = phrases(
     r"""
-      would\ be\ (?:really\ |very\ )?(?:nice|great|useful|helpful|good|cool)|feature\ request|\b(?:i|we)(?:'d|\ would)\ (?:like|love)
-    | \b(?:i|we)\ (?:propose|suggest)|nice\ to\ have|please\ (?:add|support)|希望(?:能|可以)?(?:支持|增加|添加)
-    """
+    crash(?:es|ed) | segfaults | hangs | freezes | fails (?:with|to) | stopped working
+    (?:it|this|build|install(?:ation)?) (?:fails|failed) | (?:steps|how) to reproduce
+    (?:get|got|getting|gives|throws|raises|see|following|this) (?:\w+ ){0,2}(?:error|exception)
+    """,
+    r"(?:n't| not) work | 报错 | 崩溃 | 闪退",
 )
-_COMPLAINT = _words(
-    r"""
-      \b(?:crash(?:es|ed)|segfaults|hangs|freezes|(?:it|this|build|install(?:ation)?)\ (?:fails|failed)|fails\ (?:with|to))\b
-    | \b(?:get|got|getting|gives|throws|raises|see|following|this)\ (?:\w+\ ){0,2}(?:error|exception)\b
-    | (?:n't|\ not)\ work|stopped\ working|(?:steps|how)\ to\ reproduce|报错|崩溃|闪退
-    """
-)
-_TEST_NAME = re.compile(
-    r"\btest_\w|\w_test\b|\btests? (?:fail|is fail|time)|\bfail(?:ing|ed) (?:unit )?test|test failure"
-)
+_TEST = phrases(r"(?:unit)?tests? | test_\w+ | \w+_test | specs? | ci | e2e", r"单测")
+_TEST_NAME = re.compile(r"\btest_\w|\w_test\b|\btests? (?:fail|is fail|time)|\bfail(?:ing|ed) (?:unit )?test")
 _CI_RUN = re.compile(r"jenkins|/actions/runs/|travis-ci|circleci|buildkite|//ci[.-]|\bci\b")
-_SOMETIMES = re.compile(
-    r"intermittent|sporadic|random(?:ly)? fail|occasional|sometimes|non-?deterministic|unstable"
-)
+_SOMETIMES = re.compile(r"flak[yie]|intermittent|sporadic|random|occasional|sometimes|unstable|随机")
 
 
 def kind_of_template(names: Sequence[str], about: str, sections: Sequence[Section]) -> Kind:
@@ -105,7 +114,7 @@ def kind_of_issue(
     """`own_text` is the body without the template's words, and `used` the template that it follows."""
     title, text = fold(title).strip(), fold(own_text)
     declared = _declared_kinds(title, fold(body), labels)
-    if _NAMES["flaky"].search(title) or _is_about_ci_test(title, text):
+    if _is_about_flaky_test(title, text):
         return "flaky"
     # A template labels every issue a bug, so any other name for it was chosen on purpose.
     if other := next((kind for kind in _NAMES if kind != "bug" and kind in declared), None):
@@ -115,9 +124,8 @@ def kind_of_issue(
     chosen = set(map(str.casefold, labels)) - set(map(str.casefold, used.labels if used else ()))
     if "bug" in _labelled(chosen):
         return "bug"
-    if worded := _worded(title, text):
-        return worded
-    return "bug" if "bug" in declared or (used and used.kind == "bug") else "other"
+    is_filed_as_bug = "bug" in declared or (used is not None and used.kind == "bug")
+    return _worded(title, text, is_filed_as_bug) or ("bug" if is_filed_as_bug else "other")
 
 
 def _named(name: str) -> Kind | None:
@@ -134,11 +142,15 @@ def _declared_kinds(title: str, body: str, labels: Collection[str]) -> set[Kind 
     return _labelled(labels) | {_named(name) for name in (*tags, *_DECLARED.findall(body[:2000]))}
 
 
-def _is_about_ci_test(title: str, text: str) -> bool:
-    return bool(_TEST_NAME.search(title) and (_CI_RUN.search(f"{title}\n{text}") or _SOMETIMES.search(title)))
+def _is_about_flaky_test(title: str, text: str) -> bool:
+    if _NAMES["flaky"].search(title):  # A connection can be flaky too.
+        return bool(_TEST.search(f"{title}\n{text}") or "test" in title or not text.strip())
+    if _TEST.search(title) and _SOMETIMES.search(title):
+        return True
+    return bool(_TEST_NAME.search(title) and _CI_RUN.search(f"{title}\n{text}"))
 
 
-def _worded(title: str, text: str) -> Kind | None:
+def _worded(title: str, text: str, is_filed_as_bug: bool) -> Kind | None:
     title = re.sub(r"^(?:\W*+\[[^\[\]]*+\])*+\W*+", "", title)
     has_output = bool(ERROR_OUTPUT.search(text))
     if _CHORE_TITLE.search(title) and not (has_output and _SYMPTOM.search(title)):
@@ -147,6 +159,9 @@ def _worded(title: str, text: str) -> Kind | None:
         return "feature"
     if _QUESTION_TITLE.search(title) and not (has_output and _SYMPTOM.search(title)):
         return "question"
-    if _REQUEST.search(text) and not has_output:
+    if has_output:
+        return "bug"
+    has_symptom, has_complaint = _SYMPTOM.search(title), _COMPLAINT.search(text)
+    if _REQUEST.search(text) and not (has_symptom and (has_complaint or is_filed_as_bug)):
         return "feature"
-    return "bug" if _SYMPTOM.search(title) or has_output or _COMPLAINT.search(text) else None
+    return "bug" if has_symptom or has_complaint else None

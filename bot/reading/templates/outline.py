@@ -1,18 +1,21 @@
 """Find a template's sections in an issue's body, however their headings were changed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
 from bot.reading.environment.labels import facts_asked
-from bot.reading.templates.lines import BOLD, PLAIN, Line, read_lines, squeeze
+from bot.reading.templates.lines import Line, read_lines, squeeze
 from bot.reading.templates.model import Section, Template
 from bot.reading.templates.topics import topic_of
 from bot.reading.text import normalise
 
 _ALIKE = 85
-_MOST_GUESSES = 200
+_MOST_GUESSES = 100
 _LONGEST_HEADING = 300
 _REMARK = re.compile(r"[(（\[][^()（）\[\]]*+[)）\]]")
 _NUMBERING = re.compile(r"^\W*+\d{1,2}[.)、）]")
@@ -30,9 +33,43 @@ class Outline:
     """The sections whose headings are still the template's, not merely on the same topic."""
 
 
-def outline(template: Template, body: str) -> Outline:
-    lines = read_lines(_unjoin(template, normalise(body)))
-    starts, kept = _Matcher(template.sections).find(lines)
+class _Candidate(NamedTuple):
+    is_doubtful: bool
+    row: int
+    heading: str
+    rest: str
+
+
+class Body:
+    """An issue's body, read once however many templates it is held against."""
+
+    def __init__(self, text: str) -> None:
+        self.text = normalise(text)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [line for line in read_lines(self.text) if line.text]
+
+    @cached_property
+    def headings(self) -> dict[str, list[_Candidate]]:
+        """Every line that may be a heading, by its key."""
+        found: dict[str, list[_Candidate]] = {}
+        for row, line in enumerate(self.lines):
+            for candidate in _candidates(row, line):
+                if len(candidate.heading) < _LONGEST_HEADING:
+                    found.setdefault(heading_key(candidate.heading), []).append(candidate)
+        return found
+
+    @cached_property
+    def styled(self) -> list[tuple[int, Line]]:
+        return [(row, line) for row, line in enumerate(self.lines) if line.level and not line.in_code]
+
+
+def outline(template: Template, body: Body) -> Outline:
+    if (unjoined := _unjoin(template, body.text)) != body.text:
+        body = Body(unjoined)
+    lines = body.lines
+    starts, kept = _Matcher(template.sections).find(body)
     parts: dict[int, list[Line]] = {}
     loose: list[Line] = []
     current, level = loose, 0
@@ -44,7 +81,7 @@ def outline(template: Template, body: str) -> Outline:
         elif line.level and line.level == level and _opens_foreign_section(line, current):
             current = loose
             current.append(Line(line.rest))
-        elif line.text:
+        else:
             current.append(line)
     return Outline(template, parts, loose, kept)
 
@@ -52,6 +89,18 @@ def outline(template: Template, body: str) -> Outline:
 def heading_key(heading: str) -> str:
     plain = _NUMBERING.sub("", heading)
     return squeeze(_REMARK.sub("", plain)) or squeeze(plain)
+
+
+def _candidates(row: int, line: Line) -> Iterator[_Candidate]:
+    # A stray fence can turn the rest of a report into code, but one hash sign there opens a comment.
+    if line.level > line.in_code:
+        yield _Candidate(line.in_code, row, line.heading, line.rest)
+    if line.in_code or len(line.text) < 2:
+        return
+    if not line.level:
+        yield _Candidate(True, row, line.text, "")
+    if colon := _COLON.search(line.text):
+        yield _Candidate(True, row, line.text[: colon.start()], line.text[colon.end() :])
 
 
 def _opens_foreign_section(line: Line, current: list[Line]) -> bool:
@@ -85,15 +134,14 @@ class _Matcher:
         self._starts: dict[int, tuple[int, str]] = {}
         self._found: set[int] = set()
 
-    def find(self, lines: list[Line]) -> tuple[dict[int, tuple[int, str]], frozenset[int]]:
+    def find(self, body: Body) -> tuple[dict[int, tuple[int, str]], frozenset[int]]:
         """Surer kinds of match go first, and each section is found once."""
-        styled = [(row, line) for row, line in enumerate(lines) if line.level and not line.in_code]
-        for row, line in styled:
-            self._claim_exact(row, line.heading, line.rest)
-        for row, line in enumerate(lines):
-            if len(self._found) < len(self._sections) and len(line.text) > 1 and row not in self._starts:
-                self._claim_unstyled(row, line)
-        others = [(row, line) for row, line in styled if row not in self._starts][:_MOST_GUESSES]
+        for key, indexes in self._indexes.items():
+            for candidate in sorted(body.headings.get(key, ()))[:_MOST_GUESSES]:
+                written = squeeze(candidate.heading)
+                same = [index for index in indexes if squeeze(self._sections[index].heading) == written]
+                self._claim(candidate.row, same + indexes, candidate.rest)
+        others = [(row, line) for row, line in body.styled if row not in self._starts][:_MOST_GUESSES]
         for row, line in others:
             self._claim_reworded(row, line)
         kept = frozenset(self._found)
@@ -101,28 +149,11 @@ class _Matcher:
             self._claim_by_topic(row, line)
         return self._starts, kept
 
-    def _claim(self, row: int, candidates: list[int], rest: str) -> bool:
+    def _claim(self, row: int, candidates: list[int], rest: str) -> None:
         index = next((each for each in candidates if each not in self._found), None)
-        if index is None or row in self._starts:
-            return False
-        self._starts[row] = (index, rest)
-        self._found.add(index)
-        return True
-
-    def _claim_exact(self, row: int, heading: str, rest: str) -> bool:
-        candidates = self._indexes.get(heading_key(heading)) if len(heading) < _LONGEST_HEADING else None
-        if not candidates:
-            return False
-        same = [index for index in candidates if squeeze(self._sections[index].heading) == squeeze(heading)]
-        return self._claim(row, same + candidates, rest)
-
-    def _claim_unstyled(self, row: int, line: Line) -> None:
-        if line.in_code:
-            # A stray fence can turn the rest of a report into code.
-            if 1 < line.level <= BOLD:
-                self._claim_exact(row, line.heading, line.rest)
-        elif not self._claim_exact(row, line.text, "") and (colon := _COLON.search(line.text)):
-            self._claim_exact(row, line.text[: colon.start()], line.text[colon.end() :])
+        if index is not None and row not in self._starts:
+            self._starts[row] = (index, rest)
+            self._found.add(index)
 
     def _claim_reworded(self, row: int, line: Line) -> None:
         heading = line.heading[:_LONGEST_HEADING]
@@ -140,7 +171,7 @@ class _Matcher:
 
     def _claim_by_topic(self, row: int, line: Line) -> None:
         topic, facts = topic_of(line.heading), facts_asked(line.heading)
-        if topic in (None, "aside") or line.level == PLAIN or squeeze(line.text) in self._prefilled:
+        if topic in (None, "aside") or squeeze(line.text) in self._prefilled:
             return
         alike = [
             index

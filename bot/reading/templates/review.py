@@ -1,20 +1,20 @@
 """The whole judgement of a report: what kind it is, and what it still lacks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 
 from bot.reading.environment import EnvironmentFact, survey_environment
 from bot.reading.environment.labels import facts_asked
-from bot.reading.templates.answers import answered_sections, own_text
+from bot.reading.templates.answers import answered_sections, own_lines, own_text
 from bot.reading.templates.choice import template_for, template_used
 from bot.reading.templates.demands import facts_required_by
-from bot.reading.templates.evidence import has_substance, reply_text, says
+from bot.reading.templates.evidence import ATTACHMENT, has_substance, reply_text, says
 from bot.reading.templates.kinds import kind_of_issue
 from bot.reading.templates.lines import Line, read_lines
 from bot.reading.templates.model import Kind, Section, Template
-from bot.reading.templates.outline import Outline, heading_key, outline
+from bot.reading.templates.outline import Body, Outline, heading_key, outline
 from bot.reading.templates.topics import topic_of
 
 _NO_TEMPLATE = Template(path="", name="", kind="other")
@@ -47,25 +47,29 @@ def review_report(
 
     `environment` (facts) and `sections` (headings) replace what the template requires.
     """
-    used = template_used(templates, title, body, labels)
-    own = own_text(used or outline(_NO_TEMPLATE, body))
+    written = Body(body)
+    used = template_used(templates, title, written, labels)
+    own = own_text(used or outline(_NO_TEMPLATE, written))
     followed = used.template if used else None
-    kind = kind_of_issue(title, "\n".join(line.text for line in own), body, labels, followed)
+    kind = kind_of_issue(title, "\n".join(line.text for line in own), written.text, labels, followed)
     template = followed or template_for(kind, templates, title, labels)
     answers = [reply_text(reply) for reply in replies]
-    # The rule keeps a label at the end of one text from taking the next text for its answer.
-    stated = survey_environment("\n\n# -\n".join([title, body, *answers]), template=template, project=project)
+    # A heading keeps a label at the end of one text from taking the next text for its answer.
+    stated = survey_environment(
+        "\n\n# Next\n".join([title, body, *answers]), template=template, project=project
+    )
     review = Review(kind, template, used is not None, (), (), stated.facts)
     if kind != "bug":
         return review
 
     demanding = _with_required(template or _NO_TEMPLATE, sections)
     needed = _facts_needed(demanding, environment, listed=sections is not None)
-    missing_facts = tuple(fact for fact in needed if fact not in stated.addressed)
+    addressed = stated.addressed.union(_facts_taken_on_trust(used, needed) if used else ())
+    missing_facts = tuple(fact for fact in needed if fact not in addressed)
     required = {index: section for index, section in enumerate(demanding.sections) if section.required}
     if not required:
         return replace(review, missing_facts=missing_facts)
-    found = used if used and demanding is used.template else outline(demanding, body)
+    found = used if used and demanding is used.template else outline(demanding, written)
     answered = answered_sections(found)
     said = [*own, *(line for answer in answers for line in read_lines(answer))]
     was_explained = any(map(has_substance, answers))
@@ -119,6 +123,19 @@ def _facts_needed(template: Template, environment: Sequence[str] | None, *, list
     by_maintainer = (each for each in template.sections if listed and each.required and each.is_environment)
     implied = (fact for section in by_maintainer for fact in facts_required_by(section))
     return list(dict.fromkeys([*template.environment, *implied]))
+
+
+def _facts_taken_on_trust(found: Outline, needed: Sequence[str]) -> Iterator[str]:
+    """A drop-down allows no better answer than its options, and a screenshot may well say everything."""
+    for index, lines in found.parts.items():
+        section = found.template.sections[index]
+        if not section.is_environment:
+            continue
+        answer = "\n".join(line.text for line in own_lines(found.template, section, lines))
+        if answer and section.choices:
+            yield from section.asks
+        elif ATTACHMENT.search(answer):
+            yield from facts_asked(section.heading) or needed
 
 
 def _lacks_facts(section: Section, missing_facts: Sequence[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from bot.reading.environment.labels import facts_asked
+from bot.reading.environment.phrases import phrases
 from bot.reading.templates.model import Topic
 
 _LONGEST_HEADING = 200
@@ -13,37 +14,37 @@ _WORDING: tuple[tuple[Topic, str], ...] = (
     (
         "aside",
         r"""
-        ^additional|^other\b|anything\ else|screenshot|solution|workaround|checklist|existing\ issue|conduct
-        |willing|have\ you|^does\ this|^is\ this|^are\ you|其他|补充|截图
-    """,
+        ^additional | ^other\b | anything else | ^screenshot | solution | workaround | checklist | conduct
+        existing issue | willing | have you | ^does this | ^is this | ^are you | 其他 | 补充 | ^截图
+        """,
     ),
-    ("description", r"^describe\ the\ (?:bug|issue|problem)|^(?:bug|issue|problem)\ description|问题描述"),
+    ("description", r"^describe the (?:bug|issue|problem) | ^(?:bug|issue|problem) description | 问题描述"),
     (
         "reproduction",
         r"""
-        reproduc|\brepro\b|replicate|\bsteps\b|did\ you\ do\b|code\ (?:example|sample|snippet)|(?:example|sample)\ code
-        |test\ case|minimal|\bmcve\b|command\ code|[复重]现|再現|运行指令
-    """,
+        reproduc | \brepro\b | replicate | \bsteps\b | did you do\b | code (?:example|sample|snippet)
+        (?:example|sample|command) code | test case | minimal | \bmcve\b | [复重]现 | 再現 | 运行指令
+        """,
     ),
-    ("expected", r"expect|should\ happen|期[望待]|预期"),
+    ("expected", r"expect | should happen | 期[望待] | 预期"),
     (
         "environment",
         r"""
-        environment(?!\ var)|\benv\b|\b(?:system|platform|build|version|device|machine)\ (?:info|details|spec)
-        |^(?:your|my)\ (?:setup|system)|^setup$|^versions$|^desktop\b|^smartphone\b|环境|環境|系统信息|版本情况
-    """,
+        environment(?! var) | \benv\b
+        \b(?:system|platform|build|version|device|machine) (?:info|details|spec)
+        ^(?:your|my) (?:setup|system) | ^setup$ | ^desktop\b | ^smartphone\b | 环境 | 環境 | 版本情况
+        """,
     ),
-    ("error", r"\berrors?\b|\blogs?\b|trace\ ?back|(?:stack|back)\ ?trace|报错|错误|日志"),
+    ("error", r"\berrors?\b | \blogs?\b | trace ?back | (?:stack|back) ?trace | 报错 | 错误 | 日志"),
     (
         "description",
         r"""
-        descri|summary|^bug\b|^problem|^(?:the\ )?issue$|happen|actual|current\ behavio|observed|see\ instead|描述|説明|实际
-    """,
+        descri | summary | ^bug\b | ^problem | ^(?:the )?issue$ | happen | actual | current behavio | observed
+        see instead | 描述 | 説明 | 实际
+        """,
     ),
 )
-_PATTERNS: list[tuple[Topic, re.Pattern[str]]] = [
-    (topic, re.compile(wording, re.VERBOSE | re.ASCII)) for topic, wording in _WORDING
-]
+_PATTERNS = [(topic, phrases(anywhere=wording)) for topic, wording in _WORDING]
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,98 @@
+"""Time the review of a bug report, beside a CommonMark parse of the same body.
+
+Run `python benchmarks/reports.py`. The last column shows linear time: the cost of a whole body over that of
+its first quarter, which is about 4 for a linear reader and 16 for a quadratic one.
+"""
+
+import platform
+import time
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from bot.reading.templates import read_template, review_report
+
+LONGEST_BODY = 65_536
+EXAMPLES = Path(__file__).parents[1] / "examples"
+USUAL = (EXAMPLES / "issues/bug-untidy.txt").read_text(encoding="utf-8")
+TEMPLATES = [
+    read_template("bug_report.md", (EXAMPLES / "templates/bug_report.md").read_bytes()),
+    read_template("feature.md", b"## Motivation\n## Proposal\n## Alternatives"),
+    read_template("question.md", b"## Question\n## What I tried"),
+]
+# Each is repeated up to the longest body; {} counts up, so that no cache helps.
+PATTERNS = {
+    "prose": "When the model number {} is loaded again, the whole program stops responding. ",
+    "log": '  File "/usr/lib/python3.8/site-packages/widget/part{}.py", line 7, in run\n    step()\n',
+    "directory tree": "│   ├── module_{}.py\n",
+    "Chinese": "第{}次训练时程序崩溃，系统环境如下。",
+    "one-letter lines": "a\n",
+    "short lines": "{}\n",
+    "headings": "## Step {}\n",
+    "labels": "os{}:\n",
+    "empty labels": "OS\n",
+    "tool names": "go 1 py 2 ",
+    "versions": "python 3.{} ",
+    "system names": "windows mac ",
+    "table": "|os|{}|\n|-|-|\n",
+    "unclosed comments": "<!-- ",
+    "unclosed fences": "```a\n",
+    "unclosed brackets": "node (([[",
+    "examples": "e.g. ",
+    "deep nesting": "> - ",
+    "one word": "a",
+    "one path": "a/",
+    "digits": "1.",
+    "spaces": " ",
+}
+
+
+def filled(pattern: str) -> str:
+    pieces, length, numbers = [], 0, count()
+    while length < LONGEST_BODY:
+        pieces.append(pattern.format(next(numbers)))
+        length += len(pieces[-1])
+    return "".join(pieces)[:LONGEST_BODY]
+
+
+def review(body: str) -> object:
+    return review_report(
+        "It crashes",
+        body,
+        templates=TEMPLATES,
+        environment=["os", "python"],
+        sections=["Steps to reproduce", "Error Message"],
+        project=["mxnet"],
+    )
+
+
+def milliseconds(read: Callable[[str], object], body: str, repeats: int = 3) -> float:
+    """The least processor time of a few runs, which other work on the machine disturbs least."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        read(body)
+        times.append(time.process_time() - start)
+    return min(times) * 1000
+
+
+def main() -> None:
+    parse = MarkdownIt().parse
+    print(f"Python {platform.python_version()}, {platform.machine()}")
+    print(f"{'body':<20}{'characters':>11}{'review ms':>11}{'CommonMark ms':>15}{'growth':>8}")
+    print(
+        f"{'usual report':<20}{len(USUAL):>11,}"
+        f"{milliseconds(review, USUAL, 20):>11.1f}{milliseconds(parse, USUAL, 20):>15.1f}"
+    )
+    for name, pattern in PATTERNS.items():
+        body = filled(pattern)
+        whole, quarter = milliseconds(review, body), milliseconds(review, body[: LONGEST_BODY // 4])
+        print(
+            f"{name:<20}{len(body):>11,}{whole:>11.1f}{milliseconds(parse, body, 1):>15.1f}{whole / quarter:>8.1f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
