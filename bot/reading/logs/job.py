@@ -83,9 +83,14 @@ class Job:
                 self.suspect("crash", line.text)
         self.interrupt_runners(line)
 
-    def interrupt_runners(self, line: Line, *, log_ended: bool = False) -> None:
+    def interrupt_runners(
+        self, line: Line, *, log_ended: bool = False, inside: "Runner | None" = None
+    ) -> None:
+        """End every open run, or only those that another runner started."""
         for runner in self.runners:
-            if runner.running:
+            if runner.running and (
+                inside is None or (runner.began_at or 0) > (inside.began_at or self.position)
+            ):
                 runner.interrupt(line, log_ended=log_ended)
 
     def next_command(self, *, succeeded: bool) -> None:

@@ -35,6 +35,10 @@ class Line:
     def text(self) -> str:
         return self._decode(self._start, self._end)
 
+    @property
+    def is_annotation(self) -> bool:
+        return self._buffer.startswith(ANNOTATION.encode(), self._start)
+
     def __getitem__(self, group: int) -> str:
         """What the rule's pattern captured; empty if the group took no part."""
         return (self._groups[group - 1] or b"")[:ID_LENGTH].decode(errors="replace").strip()

@@ -21,7 +21,9 @@ _VARYING = (
 
 def error_signature(message: str) -> str:
     """A message's first line without its numbers, paths and addresses."""
-    text = " ".join(message.strip()[:MESSAGE_LENGTH].partition("\n")[0].split())
+    first, second, *_ = (*message.strip()[:MESSAGE_LENGTH].splitlines(), "", "")
+    # A line such as `AssertionError:` says too little alone.
+    text = " ".join((f"{first} {second}" if first.rstrip().endswith(":") else first).split())
     for pattern, placeholder in _VARYING:
         text = pattern.sub(placeholder, text)
     return text.strip()
@@ -44,3 +46,12 @@ def python_error(lines: Iterable[str]) -> str:
         if lines[index - 1].startswith("  ") and re.match(r"[A-Za-z_][\w.<>]*(?::|$)", lines[index]):
             return first_lines(lines[index:])
     return first_lines(lines)
+
+
+def panic_message(output: Iterable[str]) -> str:
+    """What a Rust test panicked with."""
+    lines = [text.strip() for text in output]
+    for index, text in enumerate(lines):
+        if found := re.match(r"thread '.* panicked at (?:'(.*))?", text):
+            return first_lines([found[1]] if found[1] else lines[index + 1 :])
+    return first_lines([text for text in lines if text.startswith(("Error: ", "note: test did"))] or lines)

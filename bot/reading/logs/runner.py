@@ -24,7 +24,11 @@ class Runner(Listener):
     A run that never reaches `end` is reported as cut off, unless a crash explains that.
     """
 
-    title = "The test runner"
+    title = "the test runner"
+    running: bool
+    began_at: int | None
+    victim: FailedTest | None
+    """The test that was running when a process died."""
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
@@ -41,7 +45,7 @@ class Runner(Listener):
         if self.running:
             self.interrupt(line)
         self.running = True
-        self.began_at = self.job.position
+        self.began_at = self.job.position + 1
 
     def fail(
         self, test: str, message: str = "", *, crashed: bool = False, file: str | None = None, name: str = ""
@@ -88,7 +92,8 @@ class Runner(Listener):
         elif not self._is_repetition():
             test = self.running_test(line)
             where = f"during {test}" if test else "before its totals"
-            self.findings.trouble("cut_off", f"The output of {self.title} ends {where}.")
+            report = self.findings.trouble if self.failures else self.job.suspect
+            report("cut_off", f"The output of {self.title} ends {where}.")
         self._commit()
 
     def _is_repetition(self) -> bool:
@@ -103,10 +108,10 @@ class Runner(Listener):
 
     def _forget_run(self) -> None:
         self.running = False
-        self.began_at: int | None = None
+        self.began_at = None
         self.failures: Capped[FailedTest] = Capped()
         self.count = 0
-        self.victim: FailedTest | None = None
+        self.victim = None
         self._died_at = 0
         self.reset()
 

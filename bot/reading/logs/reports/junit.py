@@ -4,7 +4,7 @@ import re
 
 from bot.reading.identity import parse_test
 from bot.reading.logs.findings import Findings
-from bot.reading.logs.messages import first_lines, python_error
+from bot.reading.logs.messages import first_lines, panic_message, python_error
 from bot.reading.logs.reading import TroubleKind
 from bot.reading.logs.reports.element import Element
 from bot.reading.logs.runner import number
@@ -18,6 +18,8 @@ _NOT_A_TEST: tuple[tuple[TroubleKind, re.Pattern[str]], ...] = (
 )
 _CRASH = re.compile(r"^worker '\w+' crashed|crashed while running|^test abort|^SEGFAULT|^panic: ", re.M)
 _SAYS_NOTHING = ("", "failed", "error", "failure", "test failure", "test setup failure")
+# GoogleTest starts with a place in the source, and PHPUnit with the test's name.
+_PREAMBLE = re.compile(r"\A(?:\S+:\d+|unknown file|[\w\\]+::\w+(?: with data set .*)?)\n")
 _SOURCE_FILE = re.compile(r"\S+\.(?:[cm]?[jt]sx?|py|rb|php)")
 
 
@@ -92,7 +94,9 @@ def _identify(case: Element) -> tuple[str, str]:
 
 def _message(error: Element) -> str:
     """The error as the console would show it, so that both give one signature."""
-    message, lines = error["message"], error.text.strip().splitlines()
+    message, lines = _PREAMBLE.sub("", error["message"]), _PREAMBLE.sub("", error.text.strip()).splitlines()
+    if "panicked at" in message:
+        return panic_message(lines or message.splitlines())
     if error["type"] and lines and lines[0].startswith(error["type"]):
         return first_lines(lines)
     if marked := [line[1:] for line in lines if line.startswith("E  ")]:

@@ -57,10 +57,11 @@ class Trx:
         findings, count = self._findings, len(self._failures)
         for test_id, name, message in self._failures.values():
             scope = self._classes.get(test_id, "")
+            title = name.partition("(")[0].strip()
+            is_sentence = " " in title
             if scope and not name.startswith(scope):
-                is_title = " " in name.partition("(")[0].strip()
-                name = f"{scope} › {name}" if is_title else f"{scope}.{name}"
-            findings.add(findings.describe(name, message))
+                name = f"{scope} › {name}" if is_sentence else f"{scope}.{name}"
+            findings.add(findings.describe(name, message, name=title if is_sentence else ""))
         if count < self._total:
             findings.trouble("incomplete", f"The report counts {self._total} failed, but lists {count}.")
         elif self._run_failed and not count:

@@ -13,11 +13,14 @@ from bot.reading.logs.messages import first_lines, python_error
 from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Runner, tally
 
-_NODE = r"[^\s:]+(?::\\\S*)?::\S.*?"
+_NODE = r"(?:\w:)?[^\s:]+\.\w+::\S.*?"
 _SUBTEST = r"SUBFAIL(?:ED)?(?:\[.*?\])? ?(?:\(.*?\))?"
 _OUTCOME = r"\d+ (?:subtests? |tests? )?[a-z-]+"
+_TOTALS = rf"(?:{_OUTCOME}, )*{_OUTCOME}|no tests \w+|\d+/\d+ tests collected.*"
+_KNOWN_OUTCOME = re.compile("passed|failed|error|skipped|selected|warning|collected|no tests")
 _STARTED = re.compile(r"(\S+\.py::[^\s\[]+(?:\[.*?\](?= |$))?)(.*)")
 _FINISHED = re.compile(r"(?:^| )(?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)\b")
+_OLD_HEADING_LENGTH = 60
 _TEST_FILE = r"(?:test_[^\s/\\]*|[^\s/\\]*_tests?|tests?)\.py"
 _LOCATION = re.compile(rf"((?:\S*[/\\])?{_TEST_FILE}):\d+:")
 _TEST_FRAME = re.compile(rf'  File "(?:.*[/\\])?({_TEST_FILE})", line \d+ in (test\w*)')
@@ -44,7 +47,7 @@ class Pytest(Runner):
 
     @on(r".*=+ test session starts =+$", r"Test session starts \(platform")
     def session_started(self, line: Line) -> None:
-        if self._section and next(line.above(1), "").startswith("-"):
+        if self._section and any("- Captured stdout" in text for text in line.above(5)):
             self._inner_sessions += 1  # the captured output of a test that runs pytest
         else:
             self.begin(line)
@@ -54,13 +57,13 @@ class Pytest(Runner):
         if not self._inner_sessions:
             self._section, self.running = line[1], True
 
-    @on(
-        rf"(?:=+ )?((?:{_OUTCOME}, )*{_OUTCOME}|no tests \w+|\d+/\d+ tests collected.*) in [\d.]+ ?s(?:econds)?(?: \(.*\))?(?: =+)?$"
-    )
+    @on(rf"(?:=+ )?({_TOTALS}) in [\d.]+ ?s(?:econds)?(?: \(.*\))?(?: =+)?$")
     def session_ended(self, line: Line) -> None:
+        if not _KNOWN_OUTCOME.search(line[1]):
+            return
         if self._inner_sessions:
             self._inner_sessions -= 1
-        elif self.running or re.search(r"passed|failed|error", line[1]):
+        else:
             self._conclude(line, line[1])
 
     @on(r"Results \([\d.]+s.*\):$")
@@ -75,10 +78,20 @@ class Pytest(Runner):
             self.findings.trouble("collection", f"{line[1]}: {_error_below(line)[0]}")
             self._tracebacks.append(_Entry("", is_error=True))
 
-    @on(r"([_―])+ (ERROR at \w+ of )?([^_\s].*?|_\S.*?) [_―]+$")
+    @on(
+        r"([_―])+ (ERROR at \w+ of )?([^_\s].*?|_\S.*?) [_―]+$",
+        # Old versions leave out the underscores when a heading fills the line.
+        r"( )(ERROR at \w+ of )?([\w.]*[tT]est[\w.]*(?:\[.*\])?)(?: _)?$",
+    )
     def traceback_started(self, line: Line) -> None:
         is_failure = self._section in ("ERRORS", "FAILURES") or (self.running and line[1] == "―")
-        if is_failure and not self._inner_sessions and not line[3].startswith(("coverage: ", "summary")):
+        is_heading = line[1] or len(line.text) > _OLD_HEADING_LENGTH
+        if (
+            is_failure
+            and is_heading
+            and not self._inner_sessions
+            and not line[3].startswith(("coverage: ", "summary"))
+        ):
             heading = line[3].removeprefix("[doctest] ")
             self._tracebacks.append(_Entry(heading, bool(line[2]), *_error_below(line)))
 
@@ -202,6 +215,8 @@ def _error_below(line: Line) -> tuple[str, str]:
     """A traceback's first error lines, and the test file that it passes through."""
     lines = list(line.below(1500, until=("___", "===", "-----", "―――")))
     marked = [text[1:] for text in lines if text.startswith("E  ")]
+    if marked and marked[0].lstrip().startswith("File "):  # a syntax error quotes its code first
+        marked = marked[-1:]
     file = next((found[1] for text in lines if (found := _LOCATION.match(text))), "")
     return first_lines(marked) or python_error(text for text in lines if not text.startswith("[gw")), file
 

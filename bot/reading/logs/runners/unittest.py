@@ -27,7 +27,9 @@ class Unittest(Runner):
 
     @on(r"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: (.+)")
     def failure_described(self, line: Line) -> None:
-        if not next(line.above(1), "").endswith("=" * 20):
+        # Standard output can land between these lines, which go to standard error.
+        is_under_rule = re.search("(?:^|[^ =])={40}", next(line.above(1), "")[-100:])
+        if not is_under_rule and not ("=" * 70 in line.above(4) and "-" * 70 in line.below(4)):
             return
         lines = list(line.below(1000, until=_RULE_LINES[0]))
         start = next((index + 1 for index, text in enumerate(lines) if text.startswith(_RULE_LINES[1])), 0)

@@ -17,6 +17,7 @@ class Actions(Listener):
         super().__init__(job)
         self._header = "Set up job"
         self._error: Trouble | None = None
+        self._is_script = False
         self._is_whole_log = False
         self._has_described_steps = False
         self._is_cleaning_up = False
@@ -37,6 +38,7 @@ class Actions(Listener):
         self.findings.step += 1
         self._header = line[1][:MESSAGE_LENGTH]
         self._has_described_steps |= is_described
+        self._is_script = any(text.startswith("shell: ") for text in group)
         self.job.echoing = is_described
 
     @on(r"##\[endgroup\]")
@@ -49,25 +51,31 @@ class Actions(Listener):
         self._is_cleaning_up = True
 
     @on(
-        r"##\[error\](?:Process completed|The process .* failed|\w+(?:\.exe)? exited) with (?:exit )?code '?(-?\d+)"
+        r"##\[error\](?:Process completed|The process .* failed) with exit code (-?\d+)",
+        r"##\[error\]\S+ exited with code '(-?\d+)'",  # Azure Pipelines
     )
     def step_exited(self, line: Line) -> None:
         self.job.command_exited(line, number(line[1]))
         self._error = None
-        self.error(line)
+        self._step_failed(line)
 
     @on(r"##\[error\].*(?:has timed out after|exceeded the maximum execution time)")
     def timed_out(self, line: Line) -> None:
         self.findings.trouble("timeout", line.text)
-        self.error(line)
+        self._step_failed(line)
 
     @on(r"##\[error\](?:The operation was canceled|The runner has received a shutdown|.*lost communication)")
     def cancelled(self, line: Line) -> None:
         self.findings.trouble("cancelled", line.text)
-        self.error(line)
+        self._step_failed(line)
 
     @on(r"##\[error\]")
     def error(self, line: Line) -> None:
+        # A script that fails always ends with its exit code. Its other errors are mere annotations.
+        if not self._is_script or self._is_cleaning_up:
+            self._step_failed(line)
+
+    def _step_failed(self, line: Line) -> None:
         self._error = self._error or self.findings.describe_trouble("exit", line.text)
         if self._is_cleaning_up:
             # Such a step has no header, so it could not be told from the one before.

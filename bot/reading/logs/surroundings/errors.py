@@ -4,6 +4,8 @@ from bot.reading.logs.lines import Line
 from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Listener, tally
 
+_COUNTS = r"(?:\d+ \w+, )*"
+
 
 class StrayErrors(Listener):
     @on(
@@ -12,6 +14,7 @@ class StrayErrors(Listener):
         r"\S+:\d+:\d+ - error TS\d+|error TS\d+",
         r"error\[E\d+\]|error: (?:could not compile|linking with|aborting due to)",
         r"(?:collect2|clang|clang\+\+|gcc|g\+\+|c\+\+|cc1plus|ld|LINK) ?: (?:fatal )?error",
+        r"\S+\.go:\d+:\d+: ",
         r"e: \S+\.kts?:",
         r"(?:\[ERROR\] )?COMPILATION ERROR",
         r"(?:Failed to compile\.|ERROR in \S+|error during build:)",
@@ -33,11 +36,12 @@ class StrayErrors(Listener):
         self.job.suspect("build", line.text)
 
     @on(
-        r"ERROR: (?:Could not (?:find a version|install|build wheels)|No matching distribution|Cannot install)",
-        r"ERROR: (?:Command errored out|Failed to build installable|ResolutionImpossible|could not install deps)",
+        r"ERROR: (?:Could not (?:find a version|install|build wheels)|No matching distribution)",
+        r"ERROR: (?:Cannot install|Command errored out|Failed to build installable|ResolutionImpossible)",
+        r"ERROR: +(?:\S+: )?(?:could not install deps|InterpreterNotFound)",
         r"error: (?:metadata-generation-failed|failed to (?:download|select a version|get `))",
         r"\s*× (?:No solution found|Failed to (?:build|download))",
-        r"npm (?:ERR!|error) (?:code E(?:RESOLVE|TARGET|CONN|TIMEDOUT|INTEGRITY|NOTFOUND|USAGE|\d{3})|network)",
+        r"npm (?:ERR!|error) code E(?:RESOLVE|TARGET|CONN|TIMEDOUT|INTEGRITY|NOTFOUND|USAGE|\d{3})",
         r"error An unexpected error occurred: |[\s\x{2009}]*ERR_PNPM_(?:FETCH|OUTDATED|NO_MATCHING)",
         r"E: (?:Unable to (?:locate|fetch)|Failed to fetch|Package .* has no installation)",
         r"(?:CondaHTTPError|PackagesNotFoundError|ResolvePackageNotFound|UnsatisfiableError)\b",
@@ -58,7 +62,6 @@ class StrayErrors(Listener):
         r"\S.*\.{5}Failed$",  # pre-commit
         r"\d+ files? inspected, [1-9]\d* offenses? detected",
         r"Diff in \S+(?: at line |:)\d+",
-        r"\S+\.go:\d+(?::\d+)?: .* \([a-z]+\)$",
         r"FOUND [1-9]\d* ERRORS? ",
     )
     def lint_error(self, line: Line) -> None:
@@ -77,7 +80,10 @@ class StrayErrors(Listener):
         self.job.suspect("timeout", line.text)
 
     @on(
-        r"\s*(?:\d+ \w+, )*\d+ (?:tests?|specs?|scenarios?),? \(?(?:\d+ \w+, )*[1-9]\d* (?:failures?|failed)\b",
+        rf"\s*{_COUNTS}\d+ (?:tests?|specs?|scenarios?),? \(?{_COUNTS}[1-9]\d* (?:failures?|failed)\b",
+        r"\s*\[junit\] Test \S+ FAILED",  # Ant
+        r"\[error\] (?:Failed tests|Error during tests):",  # sbt
+        r"Result: FAIL$",  # prove
         r"  [1-9]\d* failed$",  # Playwright
         r"(?:\[doctest\] )?test cases: .*\b[1-9]\d* failed",  # Catch2, doctest
         r"\s*Executed \d+ tests?, with (?:\d+ tests? skipped and )?[1-9]\d* failures?",  # XCTest

@@ -19,7 +19,10 @@ class Travis(Listener):
     def preparation_failed(self, line: Line) -> None:
         self.findings.trouble("install", line.text)
 
-    @on(r"travis_fold:end:(?:before_install|install|before_script|after_\w+)")
+    @on(
+        r"(?:travis_time:\S+)?travis_fold:end:(?:before_install|install|before_script|after_|cache)",
+        r"Done\. Your build exited with ",
+    )
     def phase_ended(self, line: Line) -> None:
         self.job.interrupt_runners(line)
         self.job.next_command(succeeded=True)
@@ -33,6 +36,17 @@ class OtherServices(Listener):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self._verdict = ""
+        self._awaits_verdict = False
+
+    @on(r"\[Pipeline\] Start of Pipeline", r"Running with gitlab-runner ")
+    def job_started(self, line: Line) -> None:
+        self._awaits_verdict = True
+
+    @on(r"Finished: SUCCESS$", r"Job succeeded$")
+    def job_succeeded(self, line: Line) -> None:
+        self._awaits_verdict, self._verdict = False, ""
+        self.job.interrupt_runners(line)
+        self.job.next_command(succeeded=True)
 
     @on(
         r"(?:ERROR: |hudson\.AbortException: )?script returned exit code (-?\d+)",
@@ -51,7 +65,7 @@ class OtherServices(Listener):
         self.job.command_exited(line, 1)
         self._verdict = line.text
 
-    @on(r"Finished: FAILURE$", r"Done\. Your build exited with [1-9]")
+    @on(r"Finished: (?:FAILURE|UNSTABLE)$", r"Done\. Your build exited with [1-9]")
     def job_failed(self, line: Line) -> None:
         self._verdict = self._verdict or line.text
 
@@ -74,5 +88,7 @@ class OtherServices(Listener):
         self.findings.trouble("error", line.text)
 
     def finish(self, last: Line) -> None:
+        if self._awaits_verdict and not self._verdict and not self.findings.problems:
+            self.findings.trouble("cut_off", "The log ends before the job does.")
         if self._verdict and not self.findings.failed and not self.findings.problems:
             self.findings.trouble("exit", self._verdict)

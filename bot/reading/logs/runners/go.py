@@ -1,0 +1,150 @@
+"""`go test`, plain and verbose. One run is one package."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.reading.logs.limits import Capped
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import first_lines
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner
+
+_STARTED = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
+_FINISHED = re.compile(r" *--- (?:PASS|FAIL|SKIP): (\S+)")
+_TEST_FRAME = re.compile(r"(?:created by )?[\w./-]+\.(Test\w+)(?:[.( ]|$)")
+_LOGGED = re.compile(r"\s+(\S+\.go):\d+: ?(.*)")
+
+
+class GoTest(Runner):
+    title = "go test"
+
+    def reset(self) -> None:
+        self._binary_failed = False
+
+    @on(r"\s*--- FAIL: (\S+) \([\d.]+ ?s(?:econds)?\)$", r"[^{]*\S--- FAIL: (\S+) \([\d.]+s\)$")
+    def test_failed(self, line: Line) -> None:
+        below = line.below(200, until=("=== ", "FAIL", "panic:"))
+        output = _until_result(below) or _verbose_output(line, line[1])
+        self.fail(line[1], go_message(output), name=line[1])
+
+    @on(r"panic: test timed out|\*\*\* Test killed")
+    def timed_out(self, line: Line) -> None:
+        self.findings.trouble("timeout", line.text)
+
+    @on(r"(?:panic|fatal error): .*", r"SIG[A-Z]+: \w")
+    def panicked(self, line: Line) -> None:
+        if any(text.startswith("goroutine ") for text in line.below(60)):
+            self.note_death(line, re.sub(r" \[recovered.*", "", line.text))
+
+    @on(r"FAIL$")
+    def binary_failed(self, line: Line) -> None:
+        self._binary_failed = self.running
+        self.victim = None  # The test binary lived to give its verdict.
+
+    @on(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
+    def build_failed(self, line: Line) -> None:
+        self.findings.trouble("compile", line.text)
+
+    @on(r"FAIL\s+(\S+)\s+[\d.]+s$")
+    def package_failed(self, line: Line) -> None:
+        if not self._binary_failed:
+            self.note_death(line, "the test binary exited")
+        if self.victim:
+            self.fail(self.victim.id, self.victim.message, crashed=True, name=self.victim.id)
+            self.findings.stopped_early = True
+        if not self.failures or not (self.victim or self._binary_failed):
+            self.findings.trouble("error", f"The package failed outside its tests: {line.text}")
+        self._end_package(line, line[1])
+
+    @on(r"ok\s+(\S+)\s+(?:[\d.]+s|\(cached\))")
+    def package_passed(self, line: Line) -> None:
+        if self.running and self._binary_failed:
+            self._end_package(line, "")
+
+    def running_test(self, line: Line) -> str | None:
+        if self.victim:
+            return self.victim.id
+        if not line.text.startswith(("panic", "fatal error", "SIG", "FAIL")) or "timed out" in line.text:
+            return None
+        if "[recovered" in line.text or (self.failures and _FINISHED.match(next(line.above(1), ""))):
+            return next(reversed(self.failures), None)
+        stack = [] if line.text.startswith("FAIL") else list(line.below(200, until="FAIL"))
+        return _only_unfinished(line) or culprit_in_stack(stack)
+
+    def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
+        if self._binary_failed:  # A test binary that is run by hand names no package.
+            self._end_package(line, "")
+        else:
+            super().interrupt(line)
+
+    def _end_package(self, line: Line, package: str) -> None:
+        failures, self.failures = self.failures, Capped()
+        for name in without_bystanders({name: test.message for name, test in failures.items()}):
+            test = replace(failures[name], id=f"{package}.{name}" if package else name)
+            self.failures[test.id] = test
+        self.end(line)
+
+
+def without_bystanders(messages: dict[str, str]) -> list[str]:
+    """Leave out each test that failed only because a subtest did: it logged nothing of its own."""
+    parents = {test[:index] for test in messages for index, letter in enumerate(test) if letter == "/"}
+    return [test for test, message in messages.items() if message or test not in parents]
+
+
+def go_message(output: list[str]) -> str:
+    """testify's error if there is one, or else the last thing that the test logged."""
+    for index, text in enumerate(output):
+        if text.strip().startswith("Error:"):
+            return first_lines([text.partition(":")[2], *output[index + 1 : index + 3]])
+    logged = [found[2] for text in output if (found := _LOGGED.match(text)) and found[2]]
+    return logged[-1] if logged else first_lines(output)
+
+
+def culprit_in_stack(stack: Iterable[str]) -> str | None:
+    """The test in the first goroutine, which is the one that panicked."""
+    goroutines = 0
+    for text in stack:
+        goroutines += text.startswith("goroutine ")
+        if goroutines == 1 and (frame := _TEST_FRAME.match(text)) and frame[1] != "TestMain":
+            return frame[1]
+    return None
+
+
+def _until_result(lines: Iterable[str]) -> list[str]:
+    output = []
+    for text in lines:
+        if _FINISHED.match(text) or (text and not text[0].isspace()):
+            break
+        output.append(text)
+    return output if any(output) else []
+
+
+def _verbose_output(result: Line, test: str) -> list[str]:
+    """With -v, a test's output comes before its result, under the lines that name it."""
+    output: list[str] = []
+    section: list[str] = []
+    for text in result.above(1000, until=("ok ", "FAIL\t")):
+        if not (started := _STARTED.match(text)):
+            if text.startswith((" ", "\t")) and not _FINISHED.match(text):
+                section.append(text)
+            continue
+        if started[1] == test:
+            output += section
+            if "RUN" in text:
+                break
+        section = []
+    return output[::-1]
+
+
+def _only_unfinished(line: Line) -> str | None:
+    finished, running = set(), []
+    for text in line.above(1000, until=("ok ", "FAIL", "PASS")):
+        if found := _FINISHED.match(text):
+            finished.add(found[1])
+        elif text.startswith("=== PAUSE"):
+            finished.add(text.split()[-1])
+        elif (found := _STARTED.match(text)) and found[1] not in finished:
+            running.append(found[1])
+    # Results of subtests come only when their parent ends, so all of one test's look unfinished.
+    return running[0] if len({test.partition("/")[0] for test in running}) == 1 else None

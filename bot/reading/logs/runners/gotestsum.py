@@ -1,0 +1,48 @@
+"""gotestsum, which prints `go test`'s results its own way and can run failed tests again."""
+
+from bot.reading.logs.limits import Capped
+from bot.reading.logs.lines import Line
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, tally
+from bot.reading.logs.runners.go import go_message, without_bystanders
+
+
+class Gotestsum(Runner):
+    title = "gotestsum"
+
+    def reset(self) -> None:
+        self._messages: Capped[str] = Capped()
+        self._recovered: Capped[None] = Capped()
+        self._listed = 0
+
+    @on(r"PASS (\S+) \(re-run \d+\)")
+    def passed_again(self, line: Line) -> None:
+        self._recovered[line[1]] = None
+
+    @on(r"=== FAIL: (\S+) (\S*)(?: \(re-run \d+\))? \(([\d.]+s|unknown|panic)\)$")
+    def test_failed(self, line: Line) -> None:
+        self._listed += 1
+        self.running = True
+        if not line[2] or not line[3].endswith("s"):
+            self.findings.trouble("crash", line.text)
+            return
+        output = [
+            text for text in line.below(200, until=("=== FAIL", "=== Err", "DONE ")) if "--- " not in text
+        ]
+        test = line[2] if line[1] == "." else f"{line[1]}.{line[2]}"
+        self._messages[test] = self._messages.get(test) or go_message(output)
+
+    @on(r"DONE (?:\d+ runs, )?\d+ tests?\b")
+    def run_ended(self, line: Line) -> None:
+        if not self._listed and any(
+            "(re-run" in text or text.startswith("DONE ") for text in line.below(200)
+        ):
+            return  # These are the totals so far, before the failed tests run again.
+        for test in without_bystanders(self._messages):
+            self.fail(test, self._messages[test])
+        for test in self._recovered:
+            self.passed_on_retry(test)
+        if tally(line.text, "error", "errors"):
+            self.findings.trouble("compile", line.text)
+        self.count = self._listed
+        self.end(line, tally(line.text, "failure", "failures"))

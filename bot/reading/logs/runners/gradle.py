@@ -1,0 +1,89 @@
+"""Gradle. One run is a whole build, as its tasks may run side by side."""
+
+import re
+
+from bot.reading.logs.limits import Capped
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import first_lines
+from bot.reading.logs.reading import FailedTest, TroubleKind
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, number
+
+_EXECUTOR = re.compile(r"^(?:Gradle Test Run \S+ > )?Gradle Test Executor \d+ > ")
+_CAUSES: tuple[tuple[TroubleKind, str], ...] = (
+    ("install", "Could not (?:resolve|download|GET)"),
+    ("compile", "ompil"),
+    ("timeout", "Timeout has been exceeded"),
+    ("crash", "Test Executor|daemon disappeared"),
+    ("lint", "(?i)checkstyle|spotless|spotbugs|pmd|lint|detekt"),
+)
+
+
+class Gradle(Runner):
+    title = "Gradle"
+
+    def reset(self) -> None:
+        self._total = 0
+        self._task = ""
+        self._ran_other_tests = False
+        self._tasks: Capped[str] = Capped()
+        self._passed_again: Capped[FailedTest] = Capped()
+
+    @on(r"Starting a Gradle Daemon|To honour the JVM settings for this build")
+    def build_started(self, line: Line) -> None:
+        if not self.running:
+            self.begin(line)
+
+    @on(r"> Task (:\S*[tT]est)(?: FAILED)?$")
+    def task_started(self, line: Line) -> None:
+        self._task = line[1]
+
+    @on(r"([^\s>].*? > .*?) ?FAILED$")
+    def test_failed(self, line: Line) -> None:
+        test = _EXECUTOR.sub("", line[1])
+        if "::" in test.partition(" ")[0] or test.startswith("[gw"):
+            return  # a parameter of pytest's
+        self.fail(test, first_lines(text for text in line.below(4) if text.startswith(" ")))
+        self._tasks[test] = self._task
+        self.job.await_text(f"{test} PASSED\n", lambda: self._note_pass(test))
+
+    @on(r"  +Test (.+) FAILED(?: \([\d.]+m?s\))?$")
+    def logger_plugin_failed(self, line: Line) -> None:
+        headings = (text for text in line.above(1000) if re.fullmatch(r"[\w.$]*[A-Z][\w$]*", text))
+        self.fail(f"{next(headings, 'Test')} > {line[1]}", first_lines(line.below(3), 1))
+
+    @on(r"\d+ tests? completed, (\d+) failed")
+    def task_ended(self, line: Line) -> None:
+        self._total += number(line[1])
+        self.running = True
+
+    @on(r"\* What went wrong:$")
+    def task_failed(self, line: Line) -> None:
+        reason = " ".join(filter(None, line.below(6, until="* ")))
+        if re.search(r"> (?:There were failing tests|Too many tests failed)", reason):
+            self._check_failing_task(reason)
+        elif "Process 'command " in reason and self.job.command_failed_tests and not self._ran_other_tests:
+            self._ran_other_tests = True  # This task started another runner, whose failures have been read.
+        else:
+            kind = next((kind for kind, sign in _CAUSES if re.search(sign, reason)), "build")
+            self.findings.trouble(kind, reason)
+
+    @on(r"BUILD (?:SUCCESSFUL|FAILED)(?: in \d.*)?$")
+    def build_ended(self, line: Line) -> None:
+        is_explained = self.failures or self._ran_other_tests or self.findings.problems
+        self.end(line, self._total, repeats=True)
+        if "FAILED" in line.text and not is_explained:
+            self.job.wrapper_failed(line)
+
+    def _note_pass(self, test: str) -> None:
+        """The test-retry plug-in runs it again in the same task. A pass in another task proves nothing."""
+        if test in self.failures and self._tasks.get(test) == self._task:
+            self._passed_again[test] = self.failures[test]
+            self.passed_on_retry(test)
+
+    def _check_failing_task(self, reason: str) -> None:
+        if not self.failures:
+            # The task failed all the same: they were namesakes, or a flaky test is set to fail the build.
+            self.failures.update(self._passed_again)
+        if not self.failures:
+            self.findings.trouble("incomplete", f"Gradle named no failed test: {reason}")

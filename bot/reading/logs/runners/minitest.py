@@ -1,0 +1,47 @@
+"""minitest, with the reporters of Rails and minitest-reporters."""
+
+import re
+
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import first_lines
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, number
+
+_TEST = re.compile(r"(.+?#.+?)(?: \[(\S+):\d+\])?:$")
+
+
+class Minitest(Runner):
+    title = "minitest"
+
+    @on(r"# Running(?: tests)?:$", r"Started with run options .*--seed")
+    def run_started(self, line: Line) -> None:
+        self.begin(line)
+
+    @on(r" *(?:\d+\) )?(?:Failure|Error):$")
+    def test_failed(self, line: Line) -> None:
+        heading, *error = [*line.below(4), ""]
+        if found := _TEST.match(heading):
+            self.fail(found[1], first_lines(error[: error.index("")], 2), file=found[2])
+
+    @on(r" ?(?:FAIL|ERROR)(?:\[.*\])? (\S.*#test_.*) \([\d.]+s\)$")
+    def reporter_failed(self, line: Line) -> None:
+        self.fail(line[1], first_lines(line.below(3), 2))
+
+    @on(r"\d+ (?:runs|tests), \d+ assertions, (\d+) failures, (\d+) errors, \d+ skips")
+    def run_ended(self, line: Line) -> None:
+        self.end(line, number(line[1]) + number(line[2]), repeats=True)
+
+    @on(r"Interrupted\. Exiting\.\.\.")
+    def stopped(self, line: Line) -> None:
+        self.findings.stopped_early = True
+
+    def running_test(self, line: Line) -> str | None:
+        for text in (line.text, *line.above(20)) if self.running else ():
+            if started := re.match(r"(\S.*?#test_.*?) =( [\d.]+ s = )?", text):
+                return None if started[2] else started[1]
+        return None
+
+    def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
+        if self.victim:
+            self.findings.trouble("incomplete", "minitest crashed before it could list its failures.")
+        super().interrupt(line)

@@ -1,0 +1,49 @@
+"""Mocha, whose totals come before its list of failures."""
+
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import first_lines
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, number
+
+_DEEPEST_SUITE = 15
+
+
+class Mocha(Runner):
+    title = "Mocha"
+
+    def reset(self) -> None:
+        self._total = 0
+
+    @on(r" +(\d+) failing$")
+    def failures_counted(self, line: Line) -> None:
+        self.begin(line)
+        self._total = number(line[1])
+
+    @on(r" +(\d+)\) (.*)")
+    def test_failed(self, line: Line) -> None:
+        if not self._total or number(line[1]) != self.count + 1:
+            return
+        lines = [line[2], *line.below(_DEEPEST_SUITE + 8)]
+        depth = _title_lines(lines)
+        titles = [text.strip() for text in lines[:depth]]
+        titles[-1] = titles[-1].removesuffix(":")
+        message = first_lines(lines[depth:], 2)
+        if titles[-1].endswith("Uncaught error outside test suite"):
+            self.findings.trouble("error", message)
+            self.count += 1
+        else:
+            self.fail(" › ".join(filter(None, titles)), message, name=titles[-1])
+        if self.count == self._total:
+            self.end(line)
+
+    @on(r" ?Exception during run: ")
+    def could_not_load(self, line: Line) -> None:
+        self.findings.trouble("collection", line.text)
+
+
+def _title_lines(lines: list[str]) -> int:
+    """Each suite's title is indented further than the last; the error below them is indented less."""
+    depth = 1
+    while depth < len(lines) and lines[depth].startswith(" " * (5 + 2 * depth)):
+        depth += 1
+    return next((end for end in range(depth, 0, -1) if lines[end - 1].endswith(":")), 1)

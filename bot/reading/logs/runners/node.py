@@ -1,0 +1,35 @@
+"""Node's built-in test runner, with its `spec` reporter. Its other default is TAP."""
+
+import re
+
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import first_lines
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, number
+
+
+class NodeTest(Runner):
+    title = "node --test"
+
+    def reset(self) -> None:
+        self._total = 0
+
+    @on(r"ℹ (?:fail|cancelled) ([1-9]\d*)$")
+    def failures_counted(self, line: Line) -> None:
+        self._total += number(line[1])
+        self.running = True
+
+    @on(r"✖ (.+?)(?: \([\d.]+ms\))?$")
+    def test_failed(self, line: Line) -> None:
+        if not (location := re.fullmatch(r"test at (.*):\d+:\d+", next(line.above(1), ""))):
+            return
+        file, message = location[1], first_lines(line.below(4, until="test at "))
+        if line[1].endswith(file):
+            self.findings.trouble("collection", f"{file}: {message}")
+            self.count += 1
+        else:
+            self.fail(f"{file} › {line[1]}", message, file=file, name=line[1])
+
+    def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
+        """Nothing marks the end of the list, and it may hold suites, which the totals leave out."""
+        self.end(line, self._total, repeats=True)

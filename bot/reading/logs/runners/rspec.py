@@ -1,0 +1,58 @@
+"""RSpec, whose list of failed examples follows its totals."""
+
+from bot.reading.logs.limits import Capped
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import first_lines
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, number
+
+
+class RSpec(Runner):
+    title = "RSpec"
+
+    def reset(self) -> None:
+        self._total = 0
+        self._is_describing = False
+        self._messages: Capped[str] = Capped()
+
+    @on(r"Failures:$")
+    def failures_started(self, line: Line) -> None:
+        if any("Failure/Error" in text or "Got " in text for text in line.below(6)):
+            self._is_describing = self.running = True
+
+    @on(r"  \d+\) (.*)")
+    def failure_described(self, line: Line) -> None:
+        if self._is_describing:
+            lines = [text for text in line.below(12) if text]
+            # The first line quotes the code, and those below say what happened.
+            error = [text for text in lines[1:] if not text.lstrip().startswith("# ")]
+            self._messages[line[1]] = " ".join(first_lines(error or lines, 2).splitlines())
+
+    @on(r"\d+ examples?, (\d+) failures?(?:, \d+ pending)?(, \d+ errors? occurred outside)?")
+    def totals_shown(self, line: Line) -> None:
+        if line[2]:
+            self.findings.trouble("collection", line.text)
+        if not self._is_describing and any(
+            test.step == self.findings.step for test in self.findings.failed.values()
+        ):
+            # parallel_tests adds up the totals of its processes.
+            self.count = self.findings.failures_seen
+            self.end(line, number(line[1]), repeats=True)
+            return
+        self._total, self._is_describing, self.running = number(line[1]), False, True
+        if not self._total:
+            self.end(line)
+
+    @on(r"rspec '?(\S+?)(?::\d+|\[[\d:]+\])'? # (.*)")
+    def example_listed(self, line: Line) -> None:
+        file = line[1].removeprefix("./")
+        if self.running:
+            self.fail(f"{file} › {line[2]}", self._messages.get(line[2], ""), file=file, name=line[2])
+            if self.count == self._total:
+                self.end(line)
+
+    def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
+        if not self.failures:
+            for description, message in self._messages.items():
+                self.fail(description, message, name=description)
+        super().interrupt(line)

@@ -1,0 +1,38 @@
+"""Vitest."""
+
+from bot.reading.logs.lines import Line
+from bot.reading.logs.messages import first_lines
+from bot.reading.logs.rules import on
+from bot.reading.logs.runner import Runner, tally
+
+
+class Vitest(Runner):
+    title = "Vitest"
+
+    def reset(self) -> None:
+        self._in_suites = False
+
+    @on(r" RUN +v\d+\.\d+\.\d+\S* ")
+    def run_started(self, line: Line) -> None:
+        self.begin(line)
+
+    @on(r"⎯+ Failed (Suites|Tests) \d+ ⎯+$")
+    def section_started(self, line: Line) -> None:
+        self._in_suites, self.running = line[1] == "Suites", True
+
+    @on(r" FAIL +(?:.*? )??(\S+\.\w+)(?::\d+(?::\d+)?)? (?:> (.*)|\[ .* \])$")
+    def test_failed(self, line: Line) -> None:
+        # Tests with the same error are listed together, above it.
+        message = first_lines(text for text in line.below(200, until="⎯") if not text.startswith(" FAIL "))
+        if self._in_suites or not line[2]:
+            self.findings.trouble("error" if line[2] else "collection", f"{line.text}: {message}")
+        else:
+            self.fail(f"{line[1]} > {line[2]}", message, file=line[1], name=line[2].rpartition(" > ")[2])
+
+    @on(r"⎯+ (?:Unhandled Errors?|Startup Error) ⎯+$", r" +(?:Type )?Errors +[1-9]\d* (?:errors?|failed)$")
+    def failed_outside_tests(self, line: Line) -> None:
+        self.findings.trouble("error", f"Vitest: {line.text.strip('⎯ ')}")
+
+    @on(r" +Tests  ((?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)|no tests)$")
+    def run_ended(self, line: Line) -> None:
+        self.end(line, tally(line[1], "failed"), repeats=True)
