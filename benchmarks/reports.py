@@ -33,6 +33,8 @@ PATTERNS = {
     "headings": "## Step {}\n",
     "labels": "os{}:\n",
     "empty labels": "OS\n",
+    "fields": "Library{} version: 1.2\n",
+    "bar-separated": "os|" * 40 + "{}\n-|-\n" + "x|" * 40 + "\n",
     "tool names": "go 1 py 2 ",
     "versions": "python 3.{} ",
     "system names": "windows mac ",
@@ -44,6 +46,8 @@ PATTERNS = {
     "deep nesting": "> - ",
     "one word": "a",
     "one path": "a/",
+    "brackets": "[a/b/c, (e.g. <",
+    "asterisks": "**a* ",
     "digits": "1.",
     "spaces": " ",
 }
@@ -89,9 +93,8 @@ def main() -> None:
     for name, pattern in PATTERNS.items():
         body = filled(pattern)
         whole, quarter = milliseconds(review, body), milliseconds(review, body[: LONGEST_BODY // 4])
-        print(
-            f"{name:<20}{len(body):>11,}{whole:>11.1f}{milliseconds(parse, body, 1):>15.1f}{whole / quarter:>8.1f}"
-        )
+        baseline = milliseconds(parse, body, 1)
+        print(f"{name:<20}{len(body):>11,}{whole:>11.1f}{baseline:>15.1f}{whole / quarter:>8.1f}")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from bot.reading.environment.tools import QUANTITY, TOOL_NAME, TOOLS, VERSION, r
 
 _NUMBER = re.compile(rf"(?<![\w.])v?({VERSION})", re.ASCII)
 _LEAD_IN = re.compile(
-    r"(?:[\W_]|\b(?:x|v|version|both|tested|tried|on|with|using|i|am|use|it|is|latest|stable|lts|nightly)\b)*+"
+    r"(?:[\W_]|\b(?:x|v|version|and|both|tested|tried|on|with|using|i|am|use|it|is|latest|stable|lts|nightly)\b)*+"
 )
 _EVASIONS = either(r"""
     no response | none | tbd | todo | x+(?:\.[xyz])* | v?x\.y(?:\.z)? | unknown | not sure | idk | 不知道
@@ -20,7 +20,9 @@ _EVASIONS = either(r"""
     (?:the )?(?:latest|newest|current|last)[a-z ]{0,16} | 最新版?本?
 """)
 _EVASION = re.compile(rf"[\W_]*+{_EVASIONS}?[\W_]*+")
-_INSTRUCTION = re.compile(r"[\W_]*+(?:(?:please|paste|fill|your|insert|enter|including)\b|请|如果)|.*お願い")
+_INSTRUCTION = re.compile(
+    r"[\W_]*+(?:(?:please|paste|fill|your|insert|enter|including)\b|请|如果)|.{0,80}お願い"
+)
 _NOT_APPLICABLE = re.compile(r"[\W_]*+(?:n/?a\b|no\b(?! response)|none\b|not (?!sure)|cpu|无|没有)")
 _ACCELERATOR_FACTS = frozenset({"gpu", "cuda", "cudnn"})
 _ANY_VERSION = re.compile(r"\d|\b(?:all|any|master|main|dev|develop|nightly|head|trunk)\b|!\[|<img")

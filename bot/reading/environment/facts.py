@@ -6,6 +6,9 @@ from enum import IntEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
+MOST_MENTIONS = 1000
+"""Of systems, or of tools with a number. Only a log has more, and it repeats itself."""
+
 
 @dataclass(frozen=True)
 class EnvironmentFact:

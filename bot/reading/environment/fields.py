@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from bot.reading.environment.labels import LONGEST_LABEL, facts_asked
@@ -11,7 +11,7 @@ from bot.reading.environment.statement import Statement
 _LONGEST_ANSWER = 300
 _LINES_TO_ANSWER = 8
 _WORDS_OF_ANSWER = 8
-_MOST_FIELDS = 300
+_MOST_LABELS = 600
 
 # Most lines hold none of these, and need no closer look.
 _LABEL_WORD = re.compile(
@@ -20,11 +20,11 @@ _LABEL_WORD = re.compile(
     r"|版本|系统|系統|平台|显卡|架构|安装|バージョン|버전|체제|ерсия|истема",
     re.ASCII,
 )
-_LABEL = re.compile(r"(?:[^():=|]|\((?:[^()]|\(\))*+\))*+")
+_LABEL = re.compile(r"(?:[^():=|]++|\((?:[^()]++|\(\))*+\)|\))*+")
 _TABLE_RULE = re.compile(r"[ |:]*+-[ |:-]*+")
 _NOT_AN_ANSWER = re.compile(r"[\W_]*+|```\w*+|\$ .*|.{0,30} output")
 _HEADING = re.compile(r"#{1,6} |\*\*[^*]++\*\*:?$")
-_ITEM = re.compile(r" ?(?:[-*+] ?[a-z*]|\d{1,2}[.)] ?[^\d x])")
+_ITEM = re.compile(r" ?[-*+] ?[a-z*]| *+\d{1,2}[.)] ?[^\d x]")
 _DECORATION = " >*_`-+"
 
 
@@ -38,16 +38,14 @@ class Field(NamedTuple):
 def read_fields(statement: Statement) -> list[Field]:
     lines = statement.said.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    rows = [row for row, line in enumerate(lines) if _LABEL_WORD.search(line, 0, 2 * LONGEST_LABEL)]
+    # An environment stands before a long log or after it, not within.
+    del rows[_MOST_LABELS // 2 : -_MOST_LABELS // 2]
     fields: list[Field] = []
-    for index, line in enumerate(lines):
-        if len(line) > 1 and _LABEL_WORD.search(line, 0, 2 * LONGEST_LABEL):
-            for label, answer, row in _pairs(lines, index):
-                if facts := facts_asked(label):
-                    answer = answer.strip(_DECORATION)[:_LONGEST_ANSWER]
-                    offset = starts[row] + max(0, lines[row].find(answer))
-                    fields.append(Field(label, facts, answer, offset))
-            if len(fields) >= _MOST_FIELDS:
-                break
+    for label, written, row in chain.from_iterable(_pairs(lines, row) for row in rows):
+        if (facts := facts_asked(label)) and len(fields) < _MOST_LABELS:
+            answer = written.strip(_DECORATION)[:_LONGEST_ANSWER]
+            fields.append(Field(label, facts, answer, starts[row] + max(0, lines[row].find(answer))))
     return fields
 
 

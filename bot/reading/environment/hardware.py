@@ -14,7 +14,7 @@ _ARCHITECTURES = {
     "x86": r"i[36]86 | ia32 | x86(?!\))",
 } | {name: name for name in ("ppc64le", "s390x", "riscv64", "loongarch64")}
 _SPELLINGS = "|".join(f"(?P<{name}>{either(spellings)})" for name, spellings in _ARCHITECTURES.items())
-_ARCHITECTURE = re.compile(rf"(?<![a-z])(?<![0-9]{{3}})(?:{_SPELLINGS})(?![a-z0-9])")
+_ARCHITECTURE = re.compile(rf"(?<![a-z])(?=[a-z])(?<![0-9]{{3}})(?:{_SPELLINGS})(?![a-z0-9])")
 _ARCHITECTURE_LABEL = re.compile(r"(?:machine|arch|architecture)\W+$")
 # lscpu wraps its list; macOS's sysctl prints several.
 _FLAGS = re.compile(r"(?:flags|features)[ *]*+:((?:(?: ++|\n {4,}+)[a-z0-9_.]++(?!:)){3,}+)")

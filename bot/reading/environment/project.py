@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.facts import MOST_MENTIONS, Clue, Strength
 from bot.reading.environment.fields import Field
 from bot.reading.environment.labels import subject_of
 from bot.reading.environment.phrases import either, phrases
@@ -22,9 +23,8 @@ _COMMIT_MENTION = re.compile(rf"(?:commit|revision|master|main)[a-z ]{{0,8}}[\W_
 _DIAGNOSE_BLOCK = re.compile(rf"-([a-z]{{2,20}}) info-++[\s>]*+\(?'?version[ :',]++({VERSION})")
 _PIP_SHOW = re.compile(rf"name: ([\w.-]++)\s++version: ({VERSION})")
 _UNNAMED_LEAD = either(r"""
-    (?:^|[,(]|\b(?:in|on|with|using|use|to|since|running|the|at)) {0,2}v
-    (?:^|,|\b(?:in|on|with|using|use|to|since|running|the|at)) {0,2}version v?
-    \b(?:in|since|using|(?:upgrad|updat)[a-z]{1,3} to) (?=\d{1,3}\.\d{1,3}\.\d{1,3}(?!\.?\d))
+    (?:^|[,(]|\b(?:in|on|with|using|use|to|since|running|the|at)) {0,2}v(?:ersion v?)?
+    (?:\A|\b(?:in|since|using|(?:upgrad|updat)[a-z]{1,3} to) )(?=\d{1,3}\.\d{1,3}\.\d{1,3}(?!\.?\d))
     (?<![a-z的] )(?<![a-z的])版本[:是为 ]{0,3}v?
 """)
 _UNNAMED = re.compile(rf"{_UNNAMED_LEAD}(?=\d+\.\d)({VERSION})", re.ASCII | re.MULTILINE)
@@ -65,7 +65,7 @@ def version_clues(statement: Statement, fields: Sequence[Field], project: Sequen
     if names:
         yield from _mentions(statement, names)
     for pattern in (_UNNAMED, _COMMIT_MENTION):
-        for match in pattern.finditer(said):
+        for match in islice(pattern.finditer(said), MOST_MENTIONS):
             if not _is_in_dump(statement, match.start()):
                 yield _clue(statement, match.span(1), Strength.TRACE)
                 break
@@ -76,7 +76,7 @@ def install_clues(statement: Statement, fields: Sequence[Field]) -> Iterator[Clu
         if "install" in field.facts and (match := _INSTALL_ANSWER.search(field.answer)):
             yield Clue("install", _method(match), Strength.FIELD, field.offset)
     for match in _INSTALL.finditer(statement.said):
-        if not re.search(r"\b(?:if|not|when)\b[a-z ]{0,12}$|如果", statement.before(match.start(), 20)):
+        if not re.search(r"\b(?:if|not|or)\b[a-z ]{0,12}$|如果", statement.before(match.start(), 20)):
             yield Clue("install", _method(match), Strength.MENTION, match.start())
             return
 
@@ -107,7 +107,7 @@ def _is_ours(subject: str, names: list[str]) -> bool:
 def _is_in_dump(statement: Statement, offset: int) -> bool:
     """Under "Pip Info", "Name: six" or "Browser", a plain "Version" is somebody else's."""
     above = statement.said[max(0, offset - 240) : offset]
-    return bool(re.search(r"info-{3}|\bname: |(?:os-release|browser).*\n.*\Z", above))
+    return bool(re.search(r"info-{3}|\bname: |(?:os-release|browser|rustc).*\n.*\Z", above))
 
 
 def _from_field(statement: Statement, field: Field, names: list[str]) -> Clue | None:
@@ -124,7 +124,8 @@ def _from_field(statement: Statement, field: Field, names: list[str]) -> Clue | 
 def _mentions(statement: Statement, names: list[str]) -> Iterator[Clue]:
     spelled = "|".join(name.replace(" ", "[ ._-]?") for name in names)
     edition = r"(?:[ _-]?(?:cu\d+|gpu|cpu|mkl|nightly|core)){0,2}(?:\.__version__)?"
-    for mention in re.finditer(rf"(?<![a-z])(?<![a-z]-)(?:{spelled}){{1,2}}{edition}", statement.said):
+    mentions = re.finditer(rf"(?<![a-z])(?<![a-z]-)(?:{spelled}){{1,2}}{edition}", statement.said)
+    for mention in islice(mentions, MOST_MENTIONS):
         match = version_after(statement, *mention.span())
         if match and ("." in match["version"] or re.fullmatch(r" ?v?\d\d?", match[0])):
             is_past = is_elsewhere(statement.before(mention.start(), 48), statement.after(match.end(), 32))

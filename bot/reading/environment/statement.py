@@ -4,7 +4,6 @@ Blanking keeps every offset, so a clue can always be traced to its line.
 """
 
 import re
-import string
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,34 +11,35 @@ from bot.reading.text import normalise
 
 _LONGEST_QUOTE = 200
 
-_FOLDED = (
-    {code: chr(code - 0xFEE0).lower() for code in range(0xFF01, 0xFF5F)}
-    | {ord(letter): letter.lower() for letter in string.ascii_uppercase}
-    | dict.fromkeys(map(ord, "\t\u00a0\u3000\u200b\u202f\ufeff®™"), " ")
-    | str.maketrans("【】、–—’│", "[],--'|")
+_PLAIN_FORMS = (
+    {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys("\t\u00a0\u3000\u200b\u202f\ufeff®™", " ")
+    # The dotted I is the one letter whose lower case is longer.
+    | dict(zip("【】、–—’│İ", "[],--'|i", strict=True))
 )
 
 # A comment ends at the next opening too, or each of many unclosed ones would scan to the end.
 _COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
 _TAG = re.compile(r"</?(?:b|br|code|details|em|h\d|i|li|p|pre|strong|summary|td|th|tr|ul)\b ?/?>|&nbsp;")
+COLOUR_CODE = re.compile(r"[\x1b\ufffd␛]\[[\d;]{0,20}m")
 TREE_LINE = re.compile(r"(?m)^[ |│\u00a0]*+(?:[├└]─|[|`+\\]-{2,3} ?(?=[\w.]))(?![^\n]*@\d)[^\n]*")
 _LOCATION = re.compile(
     r"""
       \b(?:https?|file)://[!-(*-~]*
-    | (?<![\w/.>)]) (?:[a-z]:|~|\.\.?)? [\\/]++ [\w.@+-]++ [\\/] [\w.@+~\\/-]*+    # absolute
+    | (?<![\w/\\.>)]) (?:[a-z]:|~|\.\.?)? [\\/]++ [\w.@+-]++ [\\/] [\w.@+~\\/-]*+    # absolute
     | (?<![\w.@+\\/-]) (?:[\w.@+-]++[\\/])++ [\w-]++ \.[a-z]{1,5}\b                # a file in a folder
     """,
     re.ASCII | re.VERBOSE,
 )
 _EXAMPLE_WORD = (
-    r"(?:\be\.? ?g\b\.?|\bex[.:]|\bfor (?:example|instance)\b|\bsuch as\b|\bexamples?:|例如|比如|示例|例:)"
+    r"(?:\b(?:e\.? ?g\b\.?|ex[.:]|for (?:example|instance)\b|such as\b|examples?:)|[例比]如|示例|例:)"
 )
 _BRACKETED_EXAMPLE = re.compile(
     rf"[(\[<] ?[*_]?(?:{_EXAMPLE_WORD}|如(?![果下])|i\.e\.)[^()\[\]<>\n]{{0,160}}[)\]>]?", re.ASCII
 )
 _CHINESE_EXAMPLE_WORD = r"(?<=[,: ])如(?![果下何图上题])"
-_EXAMPLE_OPENING = re.compile(rf"{_EXAMPLE_WORD}|{_CHINESE_EXAMPLE_WORD}", re.ASCII)
-_TRAILING_EXAMPLE = re.compile(rf"(?:{_EXAMPLE_OPENING.pattern}):?[^:\n]{{0,120}}", re.ASCII)
+_EXAMPLE_OPENING = re.compile(rf"(?=[efs例比示如])(?:{_EXAMPLE_WORD}|{_CHINESE_EXAMPLE_WORD})", re.ASCII)
+_TRAILING_EXAMPLE = re.compile(rf"(?:{_EXAMPLE_OPENING.pattern}):?[^:)\n]{{0,120}}", re.ASCII)
 _ASKS = re.compile(r"version|\bos\b|system|platform|please|your|[请例]|版本|系统|^\W*$|:\W*$")
 _CHOICE = r"[a-z][a-z .+#-]{0,24}+"
 _BRACKETED_CHOICES = re.compile(
@@ -74,7 +74,12 @@ class Statement:
 
 
 def fold(text: str) -> str:
-    return text.translate(_FOLDED)
+    """Lower case with ASCII punctuation, at the same offsets."""
+    if text.isascii():
+        return text.replace("\t", " ").lower()
+    for character in _PLAIN_FORMS.keys() & set(text):
+        text = text.replace(character, _PLAIN_FORMS[character])
+    return text.lower()
 
 
 def without_comments(text: str) -> str:
@@ -94,15 +99,17 @@ def without_examples(folded: str) -> str:
 
 def read_statement(text: str, template_text: str = "") -> Statement:
     written = normalise(text)
-    said = without_comments(fold(written))
+    said = TREE_LINE.sub(_blank, without_comments(COLOUR_CODE.sub(_blank, fold(written))))
     if template_text:
         said = _without_template(said, template_text)
-    for pattern in (_TAG, TREE_LINE, _UNTICKED, _LOCATION):
+    for pattern in (_TAG, _UNTICKED, _LOCATION):
         said = pattern.sub(_blank, said)
     return Statement(written, without_examples(said))
 
 
 def _blank(match: re.Match[str]) -> str:
+    if "\n" not in match[0]:
+        return " " * len(match[0])
     return "\n".join(" " * len(line) for line in match[0].split("\n"))
 
 
@@ -122,7 +129,7 @@ def _without_template(said: str, template_text: str) -> str:
     given, hints = _template_lines(template_text)
     lines = said.split("\n")
     for index, line in enumerate(lines):
-        if len(line) < 4:
+        if len(line) < 4 or line.isspace():
             continue
         label, value = _label_and_hint(line)
         if value and (own_hints := hints.get(_FILLER.sub("", label))):

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from rapidfuzz import fuzz, process
 
-from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.facts import MOST_MENTIONS, Clue, Strength
 from bot.reading.environment.phrases import either, phrases
 from bot.reading.environment.statement import Statement
 from bot.reading.environment.tools import is_elsewhere
@@ -30,7 +31,7 @@ _NAMES = {
     "bsd": r"(?:free|open|net|dragonfly)bsd",
 }
 _FAMILIES = "|".join(f"(?P<{family}>{either(names)})" for family, names in _NAMES.items())
-_SYSTEM = re.compile(rf"(?<![a-z])(?:{_FAMILIES})(?![a-wyz]|x[a-z])", re.ASCII)
+_SYSTEM = re.compile(rf"(?<![a-z])(?=[a-z麒统乌安])(?:{_FAMILIES})(?![a-wyz]|x[a-z])", re.ASCII)
 # Enough as the answer to "OS:", and ordinary words anywhere else.
 _SHORT_NAMES = {
     "linux": "arch alpine mint rocky kali void uos elementary colab jammy focal bionic noble bookworm",
@@ -58,7 +59,11 @@ _PLURAL_AFTER = re.compile(r" (?:are|were|have|do|don't|get|stay|remain|lose)\b"
 _COMPUTER_AFTER = re.compile(
     r" (?:machine|pc|laptop|computer|box|desktop|server|host|runner|build|user|system|platform|env|only|os\b)"
 )
-_HOSTED_LINUX = re.compile(r"colab\b|kaggle (?:notebook|kernel)|ai ?studio\b|jetson\b")
+# Machines and services that come with their system.
+_IMPLIED = {
+    "linux": phrases(r"(?:on|in|using|google) (?:colab|kaggle|(?:an? )?jetson) | aistudio | \d+-generic"),
+    "android": phrases(r"(?:google|on a|on my) pixel \d | samsung galaxy | oneplus | redmi"),
+}
 
 
 def system_in_answer(answer: str) -> str | None:
@@ -76,17 +81,20 @@ def system_in_answer(answer: str) -> str | None:
 
 def is_menu(answer: str) -> bool:
     """Whether a text only lists the choices, as in "Linux/Windows/macOS"."""
-    return len({match.lastgroup for match in _SYSTEM.finditer(answer)}) >= 3 and not re.search(r"\d", answer)
+    return len({match.lastgroup for match in _SYSTEM.finditer(answer)}) >= 3 and not re.search(
+        r"\d|\ball\b", answer
+    )
 
 
 def system_clues(statement: Statement) -> Iterator[Clue]:
-    for match in _SYSTEM.finditer(statement.said):
+    for match in islice(_SYSTEM.finditer(statement.said), MOST_MENTIONS):
         if match.lastgroup and (strength := _strength(statement, match)):
             yield Clue("os", match.lastgroup, strength, match.start())
             if strength is Strength.STATEMENT:
                 return
-    if hosted := _HOSTED_LINUX.search(statement.said):
-        yield Clue("os", "linux", Strength.TRACE, hosted.start())
+    for family, pattern in _IMPLIED.items():
+        if implied := pattern.search(statement.said):
+            yield Clue("os", family, Strength.TRACE, implied.start())
 
 
 def _strength(statement: Statement, match: re.Match[str]) -> Strength | None:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from bot.reading.environment.facts import Clue, Strength
+from bot.reading.environment.facts import MOST_MENTIONS, Clue, Strength
 from bot.reading.environment.phrases import either
 from bot.reading.environment.statement import Statement
 
@@ -16,7 +17,7 @@ class Tool(NamedTuple):
 
 
 TOOLS = {
-    "python": Tool(r"c?python|py(?:hton|thn|ton)|pypy|py", r"[23]\.\d\d?(?:\.\d+)?"),
+    "python": Tool(r"c?python|py(?:hton|thn|ton)|pypy|py", r"(?:2\.[0-7]|3\.[12]?\d)(?:\.\d+)?"),
     "node": Tool(r"node(?:[. -]?js)?", r"(?:0\.\d+|[4-9]|[1-3]\d)(?:\.\d+)*"),
     "java": Tool(
         r"javac?|(?:open|oracle)?j(?:dk|re)|jvm|temurin|corretto", r"(?:1\.[4-9]|[6-9]|[1-3]\d)(?:[._]\d+)*"
@@ -44,10 +45,11 @@ TOOLS = {
 _RELEASES = {name: re.compile(tool.releases) for name, tool in TOOLS.items()}
 _SPELLINGS = {name: re.compile(tool.spellings) for name, tool in TOOLS.items()}
 TOOL_NAME = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(tool.spellings for tool in TOOLS.values())})(?![a-uw-z]|v(?!\d|er))", re.ASCII
+    rf"(?<![a-z])(?=[a-z.])(?:{'|'.join(tool.spellings for tool in TOOLS.values())})(?![a-uw-z]|v(?!\d|er))",
+    re.ASCII,
 )
 
-VERSION = r"\d{1,5}+(?:\.\d{1,9}+){0,3}+(?:_\d{1,3}\b)?"
+VERSION = r"(?:1\.[4-8]\.0_\d{1,3}|\d{1,5}+(?:\.\d{1,9}+){0,3}+)"
 _GAP_WORD = either(r"""
     (?:versions?|ver|v|is|was|release|runtime|sdk|se|toolkit|stable|nightly|lts|build|used|installed)(?![a-z])
     and distribution | 的?版本号? | 环境 | [为是] | [使采]?用的?是? | バージョン | 버전 | версия | versi[oó]n
@@ -56,7 +58,7 @@ _GAP_WORD = either(r"""
 # it was resolved from, punctuation, a few words, a remark in brackets.
 _GAP = either(rf"""
     --?v(?:ersion)?[ `*:]*+\n(?:```\n)?
-    [\d.]++ =>(?= ) | [=-]> | [ :@*`"'|_~^]++ | [=-]++(?!>) | {_GAP_WORD} | \([^()\n]{{0,80}}\) | [(\[]
+    [\d.]++ =>(?= ) | [=-]{{1,2}}> | [ :@*`"'|_~^]++ | [=-]++(?!>) | {_GAP_WORD} | \([^()\n]{{0,80}}\) | [(\[]
 """)
 _VERSION_AFTER_NAME = re.compile(rf"{_GAP}{{0,12}}(?P<version>{VERSION})", re.ASCII)
 QUANTITY = re.compile(r" ?(?:%|位|(?:[kmg]i?b|ms|-?bits?|times|seconds|minutes|hours|days)\b)|[:-]\d+[:-]")
@@ -77,7 +79,9 @@ _DENIAL = re.compile(
     r"(?:n't|not|never|stop(?:s|ped)|longer|nt) (?:\w+ )?work|\b(?:but|fails?|crash\w*)\b[a-z ]{0,9}$"
 )
 # The compiler that built the interpreter is not one that the reporter has.
-_PYTHONS_COMPILER = re.compile(r"\[$|compiler ++: $|\(.compiler +:., .$|compatible (?:apple )?$")
+_PYTHONS_COMPILER = re.compile(
+    r"(?:\[|compatible (?:apple )?|python info-[^a-z]+version[^a-z]+compiler\W+)\Z"
+)
 
 _CUDA_PAIR = r"cuda ?(?:/|and|&) ?cudnn(?: versions?|版本)?[ :*]++v?"
 _DUMPS = (
@@ -97,7 +101,7 @@ _DUMPS = (
 )
 _DUMP_PATTERNS = [(name, re.compile(pattern), strength) for name, pattern, strength in _DUMPS]
 _SQUEEZED = re.compile(
-    r"(?<![a-z])(?:(?:py|python|cp)([23])(\d\d?)|cu(?:da)?(1[0-3]|[89])(\d))(?![\da-ln-z])"
+    r"(?<![a-z])(?:(?:py|python|cp)([23])(1\d|\d)|cu(?:da)?(1[0-3]|[89])(\d))(?![\da-ln-z])"
 )
 _CUDNN_HEADER = re.compile(r"cudnn_major (\d+)\W+define cudnn_minor (\d+)\W+define cudnn_patchlevel (\d+)")
 _CUDNN_LIBRARY = re.compile(r"libcudnn\.so\.(\d\.\d+\.\d+)")
@@ -136,7 +140,8 @@ def version_after(statement: Statement, name_start: int, name_end: int) -> re.Ma
 
 def tool_clues(statement: Statement) -> Iterator[Clue]:
     said = statement.said
-    for mention in TOOL_NAME.finditer(said):
+    numbered = (each for each in TOOL_NAME.finditer(said) if _VERSION_AFTER_NAME.match(said, each.end()))
+    for mention in islice(numbered, MOST_MENTIONS):
         if clue := _mentioned_version(statement, mention):
             yield clue
     for name, pattern, strength in _DUMP_PATTERNS:
@@ -163,6 +168,9 @@ def _mentioned_version(statement: Statement, mention: re.Match[str]) -> Clue | N
     gap = statement.said[mention.end() : match.start("version")]
     if _is_coincidence(mention[0], release, before, gap):
         return None
+    above = statement.said[max(0, mention.start() - 100) : mention.start()]
+    if name in ("gcc", "clang") and _PYTHONS_COMPILER.search(above):
+        return None
     # Beside the driver, nvidia-smi shows the newest CUDA that it could run.
     if is_elsewhere(before, statement.after(match.end(), 32)) or "driver version" in before:
         return Clue(name, release, Strength.HINT, mention.start())
@@ -173,8 +181,6 @@ def _mentioned_version(statement: Statement, mention: re.Match[str]) -> Clue | N
 def _is_coincidence(spelling: str, release: str, before: str, gap: str) -> bool:
     if re.search(r"[a-z_]\.$|@[\w-]+/$", before[-24:]):  # setup.py, @types/node
         return True
-    if spelling in ("gcc", "clang"):
-        return bool(_PYTHONS_COMPILER.search(before))
     if spelling == "cudnn":  # In "CUDA/cuDNN: 9.0" the first number is CUDA's.
         return ":" in gap and bool(re.search(r"cuda ?(?:/|and|&) ?$", before))
     if gap.strip("v") and spelling != "cuda" and re.search(r"[a-z][-_]$", before):  # ts-node@10.9

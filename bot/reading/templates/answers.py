@@ -13,8 +13,10 @@ from bot.reading.templates.outline import Body, Outline, outline
 
 _SENTENCE = 24
 """Letters enough that a reporter would not write the same by chance."""
+_FRAGMENT = 18
 _REWORDED = 90
 _MOST_COMPARISONS = 100
+_LINES_AT_EDGE = 150
 
 _TAG = re.compile(
     r"<summary>.{0,200}?</summary>|</?(?:details|summary|pre|code|br|p|div|hr|b) ?/?(?: open)?>"
@@ -53,9 +55,16 @@ def answered_sections(found: Outline) -> set[int]:
 
 def own_text(found: Outline) -> list[Line]:
     """All that the reporter wrote, wherever they wrote it."""
-    lines = list(own_lines(found.template, Section(""), found.loose))
-    for index, part in found.parts.items():
-        lines += own_lines(found.template, found.template.sections[index], part)
+    sections = found.template.sections
+    parts = [(Section(""), found.loose), *((sections[index], part) for index, part in found.parts.items())]
+    lines: list[Line] = []
+    for section, part in parts:
+        # A template's words stand at the ends of a long part; between them is something pasted.
+        edge = _LINES_AT_EDGE + section.prefilled.count("\n")
+        head, pasted, tail = part[:edge], part[edge:-edge], part[max(edge, len(part) - edge) :]
+        lines += own_lines(found.template, section, head)
+        lines += (line for line in pasted if not TREE_LINE.match(line.text))
+        lines += own_lines(found.template, section, tail)
     return lines
 
 
@@ -63,13 +72,13 @@ def own_lines(template: Template, section: Section, lines: list[Line]) -> Iterat
     given = _keys(section.prefilled)
     sentences = _sentences(template.text)
     comparisons = 0
-    for line in lines:
+    for line in dict.fromkeys(lines):
         text = _ITEM_MARK.sub("", _TAG.sub("", line.text) if "<" in line.text else line.text).strip()
         key = squeeze(text)
         if _TICKED.match(text):
             yield line
         elif key not in given and key not in sentences and not _is_blank(text, key, line, section):
-            comparisons += len(key) >= _SENTENCE
+            comparisons += len(key) >= _FRAGMENT
             if line.in_code or comparisons > _MOST_COMPARISONS or not _is_old_hint(key, sentences):
                 yield line
 
@@ -119,11 +128,13 @@ def _was_edited(folded: str, section: Section) -> bool:
 
 
 def _is_old_hint(key: str, sentences: frozenset[str]) -> bool:
-    """Whether a line is the template's, as an earlier revision worded it or with its line breaks lost."""
-    if len(key) < _SENTENCE:
+    """Whether a line is the template's, as an earlier revision worded it or with other line breaks."""
+    if len(key) < _FRAGMENT:
         return False
     held = [sentence for sentence in sentences if sentence in key]
     if held:
         return sum(map(len, held)) >= len(key)
+    if any(key in sentence for sentence in sentences):
+        return True
     near = process.extractOne(key, sentences, scorer=fuzz.ratio, score_cutoff=_REWORDED)
     return near is not None and near[0][-6:] == key[-6:]

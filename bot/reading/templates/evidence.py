@@ -72,16 +72,15 @@ _WORDS_OF_NARRATIVE = 15
 
 
 def says(topic: Topic | None, lines: Sequence[Line], *, free_form: bool) -> bool:
+    """Someone who did not use the template is not held to its distinctions."""
     text = fold("\n".join(line.text for line in lines))
-    has_failure = bool(ERROR_OUTPUT.search(text) or ATTACHMENT.search(text))
     if topic == "description":
-        return has_failure or _count_words(lines) >= _WORDS_OF_DESCRIPTION
+        return _count_words(lines) >= _WORDS_OF_DESCRIPTION or _shows_failure(text)
     if topic == "error":
-        return has_failure or bool(_NO_ERROR.search(text))
+        return _shows_failure(text) or bool(_NO_ERROR.search(text))
     if topic == "expected":
-        return bool(_EXPECTATION.search(text)) or (
-            free_form and (has_failure or bool(_SELF_EVIDENT.search(text)))
-        )
+        is_evident = free_form and (_SELF_EVIDENT.search(text) or _shows_failure(text))
+        return bool(is_evident or _EXPECTATION.search(text))
     if topic == "reproduction":
         is_told = free_form and _NARRATIVE.search(text) and _count_words(lines) >= _WORDS_OF_NARRATIVE
         return bool(is_told) or _shows_how(text)
@@ -103,9 +102,13 @@ def has_substance(reply: str) -> bool:
     """Whether a reply tells something, beyond thanks, a promise or a list of versions."""
     lines = read_lines(reply)
     text = fold("\n".join(line.text for line in lines))
-    if ERROR_OUTPUT.search(text) or ATTACHMENT.search(text) or _shows_how(text):
+    if _shows_failure(text) or _shows_how(text):
         return True
     return _count_words(lines) >= _WORDS_OF_SUBSTANCE
+
+
+def _shows_failure(text: str) -> bool:
+    return bool(ERROR_OUTPUT.search(text) or ATTACHMENT.search(text))
 
 
 def _shows_how(text: str) -> bool:

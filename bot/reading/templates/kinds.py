@@ -8,6 +8,9 @@ from bot.reading.environment.statement import fold
 from bot.reading.templates.evidence import ERROR_OUTPUT
 from bot.reading.templates.model import Kind, Section, Template
 
+_OPENING = 8000
+"""An issue shows its kind within so many characters."""
+
 # What a label, a template's name or a title's tag calls an issue. The first that fits decides.
 _NAMES: dict[Kind, re.Pattern[str]] = {
     "flaky": phrases(r"flak(?:y|ey|e|es|iness) | intermittent test | disabled test"),
@@ -37,7 +40,7 @@ _AREA_LABEL = re.compile(
 _TAG = re.compile(
     r"[\[(]([^\[\]()]{1,24})[\])]|^\W*+([\w ]{1,24}?)(?:\([^()]*\))? ?(?::| - )|^\W*+(feature request)"
 )
-_DECLARED = re.compile(r"(?m)^[#* ]*+(?:issue )?type\b[ :*]*+\s*+(?:<b>)?([a-z/ ]{3,40}+)(?:</b>)? *+$")
+_DECLARED = re.compile(r"(?m)^[#* ]*+(?:issue )?type\b[ :*]*+\s{0,8}+(?:<b>)?([a-z/ ]{3,40}+)(?:</b>)? *+$")
 
 _SYMPTOM = phrases(
     r"""
@@ -108,18 +111,23 @@ def kind_of_template(names: Sequence[str], about: str, sections: Sequence[Sectio
     return _named(about) or ("bug" if "environment" in topics else "other")
 
 
+def is_for_other_issues(template: Template) -> bool:
+    """A general template, which is called nothing in particular, serves bug reports too."""
+    return template.kind != "bug" and (template.kind != "other" or _named(template.name) == "other")
+
+
 def kind_of_issue(
     title: str, own_text: str, body: str, labels: Collection[str], used: Template | None
 ) -> Kind:
     """`own_text` is the body without the template's words, and `used` the template that it follows."""
-    title, text = fold(title).strip(), fold(own_text)
-    declared = _declared_kinds(title, fold(body), labels)
+    title, text = fold(title).strip(), fold(own_text[:_OPENING])
+    declared = _declared_kinds(title, fold(body[:_OPENING]), labels)
     if _is_about_flaky_test(title, text):
         return "flaky"
     # A template labels every issue a bug, so any other name for it was chosen on purpose.
     if other := next((kind for kind in _NAMES if kind != "bug" and kind in declared), None):
         return other
-    if used and used.kind in ("feature", "question", "flaky") and "bug" not in declared:
+    if used and is_for_other_issues(used) and "bug" not in declared:
         return used.kind
     chosen = set(map(str.casefold, labels)) - set(map(str.casefold, used.labels if used else ()))
     if "bug" in _labelled(chosen):
@@ -139,7 +147,7 @@ def _labelled(labels: Iterable[str]) -> set[Kind | None]:
 
 def _declared_kinds(title: str, body: str, labels: Collection[str]) -> set[Kind | None]:
     tags = [tag for groups in _TAG.findall(title[:300]) for tag in groups if 0 < len(tag.split()) <= 2]
-    return _labelled(labels) | {_named(name) for name in (*tags, *_DECLARED.findall(body[:2000]))}
+    return _labelled(labels) | {_named(name) for name in (*tags, *_DECLARED.findall(body))}
 
 
 def _is_about_flaky_test(title: str, text: str) -> bool:
@@ -161,7 +169,7 @@ def _worded(title: str, text: str, is_filed_as_bug: bool) -> Kind | None:
         return "question"
     if has_output:
         return "bug"
-    has_symptom, has_complaint = _SYMPTOM.search(title), _COMPLAINT.search(text)
-    if _REQUEST.search(text) and not (has_symptom and (has_complaint or is_filed_as_bug)):
+    has_symptom = _SYMPTOM.search(title)
+    if _REQUEST.search(text) and not (has_symptom and (is_filed_as_bug or _COMPLAINT.search(text))):
         return "feature"
-    return "bug" if has_symptom or has_complaint else None
+    return "bug" if has_symptom or _COMPLAINT.search(text) else None

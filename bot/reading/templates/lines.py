@@ -7,7 +7,7 @@ nothing of bold lines as headings.
 import re
 from typing import NamedTuple
 
-from bot.reading.environment.statement import without_comments
+from bot.reading.environment.statement import COLOUR_CODE, without_comments
 
 BOLD = 7
 PLAIN = 8
@@ -40,7 +40,7 @@ def squeeze(text: str) -> str:
 
 def read_lines(text: str) -> list[Line]:
     """One entry for each line of the text, with comments blanked."""
-    rows = without_comments(text).split("\n")
+    rows = without_comments(COLOUR_CODE.sub("", text)).split("\n")
     code = _rows_in_code(rows)
     lines = []
     for index, row in enumerate(rows):

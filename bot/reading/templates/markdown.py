@@ -11,7 +11,7 @@ from bot.reading.templates.topics import topic_of
 _LABEL = re.compile(r"(?:[-*+] |\d{1,2}[.)] )?\**([^\W\d][^:：*]{1,60})\**[:：](?!//)\**(.*)")
 _NOTICE = re.compile(r"(?i)\W*(?:note|important|warning|tip|thanks?|before|do not|don't|注意?)\b")
 _EMPTY_ITEM = re.compile(r"\s*(?:\d+[.)]|[-*+])\s*")
-_MARKUP = re.compile(r"<!--+|--+>|</?(?:details|pre|br)>|<summary>.*?</summary>")
+_MARKUP = re.compile(r"<!--+|--+>|</?(?:details|pre|br)>|<summary>.{0,200}?</summary>")
 
 
 def read_sections(text: str) -> tuple[Section, ...]:

@@ -1,6 +1,7 @@
 """Find a template's sections in an issue's body, however their headings were changed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ _MOST_GUESSES = 100
 _LONGEST_HEADING = 300
 _REMARK = re.compile(r"[(（\[][^()（）\[\]]*+[)）\]]")
 _NUMBERING = re.compile(r"^\W*+\d{1,2}[.)、）]")
+_OPENS_WITH_WORD = re.compile(r"[^\w│├└]*+(?:\d{1,2}\W++)?[^\W\d]")
+_MARKS = frozenset(".()（）[、")
 _COLON = re.compile(r"[:：]")
 
 
@@ -54,8 +57,10 @@ class Body:
     def headings(self) -> dict[str, list[_Candidate]]:
         """Every line that may be a heading, by its key."""
         found: dict[str, list[_Candidate]] = {}
+        repeats: Counter[str] = Counter()
         for row, line in enumerate(self.lines):
-            for candidate in _candidates(row, line):
+            repeats[line.text] += 1
+            for candidate in _candidates(row, line) if repeats[line.text] <= _MOST_GUESSES else ():
                 if len(candidate.heading) < _LONGEST_HEADING:
                     found.setdefault(heading_key(candidate.heading), []).append(candidate)
         return found
@@ -87,6 +92,8 @@ def outline(template: Template, body: Body) -> Outline:
 
 
 def heading_key(heading: str) -> str:
+    if _MARKS.isdisjoint(heading):
+        return squeeze(heading)
     plain = _NUMBERING.sub("", heading)
     return squeeze(_REMARK.sub("", plain)) or squeeze(plain)
 
@@ -95,7 +102,7 @@ def _candidates(row: int, line: Line) -> Iterator[_Candidate]:
     # A stray fence can turn the rest of a report into code, but one hash sign there opens a comment.
     if line.level > line.in_code:
         yield _Candidate(line.in_code, row, line.heading, line.rest)
-    if line.in_code or len(line.text) < 2:
+    if line.in_code or not _OPENS_WITH_WORD.match(line.text):
         return
     if not line.level:
         yield _Candidate(True, row, line.text, "")

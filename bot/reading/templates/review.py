@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 
-from bot.reading.environment import EnvironmentFact, survey_environment
+from bot.reading.environment import Environment, EnvironmentFact, survey_environment
 from bot.reading.environment.labels import facts_asked
 from bot.reading.templates.answers import answered_sections, own_lines, own_text
 from bot.reading.templates.choice import template_for, template_used
 from bot.reading.templates.demands import facts_required_by
 from bot.reading.templates.evidence import ATTACHMENT, has_substance, reply_text, says
-from bot.reading.templates.kinds import kind_of_issue
+from bot.reading.templates.kinds import is_for_other_issues, kind_of_issue
 from bot.reading.templates.lines import Line, read_lines
 from bot.reading.templates.model import Kind, Section, Template
 from bot.reading.templates.outline import Body, Outline, heading_key, outline
@@ -52,12 +52,11 @@ def review_report(
     own = own_text(used or outline(_NO_TEMPLATE, written))
     followed = used.template if used else None
     kind = kind_of_issue(title, "\n".join(line.text for line in own), written.text, labels, followed)
+    if kind == "bug" and followed and is_for_other_issues(followed):
+        used = followed = None
     template = followed or template_for(kind, templates, title, labels)
     answers = [reply_text(reply) for reply in replies]
-    # A heading keeps a label at the end of one text from taking the next text for its answer.
-    stated = survey_environment(
-        "\n\n# Next\n".join([title, body, *answers]), template=template, project=project
-    )
+    stated = _survey([f"{title}\n\n{body}", *answers], template, project)
     review = Review(kind, template, used is not None, (), (), stated.facts)
     if kind != "bug":
         return review
@@ -84,6 +83,13 @@ def review_report(
         )
     ]
     return replace(review, missing_sections=tuple(missing), missing_facts=missing_facts)
+
+
+def _survey(texts: Sequence[str], template: Template | None, project: Sequence[str]) -> Environment:
+    """Each text is read alone, so that nothing in one can hide another. The earlier one's value stands."""
+    surveys = [survey_environment(text, template=template, project=project) for text in texts]
+    facts = {name: fact for survey in reversed(surveys) for name, fact in survey.facts.items()}
+    return Environment(facts, frozenset().union(*(survey.addressed for survey in surveys)))
 
 
 def _with_required(template: Template, headings: Sequence[str] | None) -> Template:

@@ -46,6 +46,12 @@ LAYOUTS = {
         {"os": "windows", "gcc": "7.3", "cuda": "10.0.130", "cudnn": "7.4"},
     ),
     "a pair on one line": ("Env: x, CUDA/cuDNN version: 9.0/7.1", {"cuda": "9.0", "cudnn": "7.1"}),
+    "an installer's name": ("CUDA: 11.4.0_471.11", {"cuda": "11.4.0"}),
+    "colour codes": ("\x1b[1mOS\x1b[0m: \x1b[32mDebian\x1b[0m", {"os": "linux"}),
+    "a choice of compilers": ("Compiler (gcc/clang/mingw): gcc 5.4", {"gcc": "5.4"}),
+    "an example inside a remark": ("Python version (and distribution, e.g. PyPy): 3.6", {"python": "3.6"}),
+    "every system": ("OS: macOS/Linux/Windows, all of them", {"os": "macos"}),
+    "a phone": ("Device: Samsung Galaxy S21", {"os": "android"}),
     "another compiler": ("GCC/compiler version: MSVC 14.2", {}),
     "labels without colons": ("- Python version and distribution 3.6.1", {"python": "3.6.1"}),
     "a form": (
@@ -81,7 +87,8 @@ LAYOUTS = {
         {"cudnn": "7.6.5"},
     ),
     "pandas": (
-        "python : 3.8.8.final.0\npython-bits : 64\nOS : Darwin\nOS-release : 21.6.0\nVersion : 21.6.0\nmachine : arm64",
+        "python : 3.8.8.final.0\npython-bits : 64\nOS : Darwin\n"
+        "OS-release : 21.6.0\nVersion : 21.6.0\nmachine : arm64",
         {"os": "macos", "python": "3.8.8", "arch": "arm64"},
     ),
     "envinfo": (

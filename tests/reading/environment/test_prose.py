@@ -27,6 +27,7 @@ def values(text, **options):
         ("Python (3.8.10) under WSL2", {"os": "linux", "python": "3.8.10"}),
         ("Rust 1.75 on NixOS", {"os": "linux", "rust": "1.75"}),
         ("I am using Arch, with Go 1.22", {"os": "linux", "go": "1.22"}),
+        ("I ran it in Google Colab", {"os": "linux"}),
         ("Crashes on iPadOS 17", {"os": "ios"}),
         ("OpenBSD 7.4 here", {"os": "bsd"}),
         ("在windows下用python3.6运行", {"os": "windows", "python": "3.6"}),
@@ -75,6 +76,8 @@ def test_stated(text, expected):
         "CUDA version:\n2. Run the script",
         "Binaries:\n  Android Studio: Not Found\n  iOS SDK: Not Found",
         "├── linux\n│   └── python3.6\n└── windows",
+        "Share a link to Colab or any notebook.",
+        "experiments: python390:1234",
         "",
     ],
 )

@@ -158,10 +158,10 @@ def test_a_form_that_github_accepted_is_not_second_guessed():
         b"""body:
         - {type: dropdown, attributes: {label: Environment, options: [Cloud]}, validations: {required: true}}
         - {type: input, attributes: {label: Server version}, validations: {required: true}}
-        - {type: dropdown, attributes: {label: Python version, options: [Other]}, validations: {required: true}}
+        - {type: dropdown, attributes: {label: Python, options: [Other]}, validations: {required: true}}
         """,
     )
-    body = "### Environment\n\nCloud\n\n### Server version\n\n7\n\n### Python version\n\nOther"
+    body = "### Environment\n\nCloud\n\n### Server version\n\n7\n\n### Python\n\nOther"
 
     assert asked("It hangs", body, [form], project=["widget"]) == []
 
@@ -205,3 +205,15 @@ def test_the_most_general_bug_template_applies_unless_labels_show_another():
 
     assert review_report("It fails", "", templates=[build, BUG]).template is BUG
     assert review_report("It fails", "", templates=[build, BUG], labels=["build"]).template is build
+
+
+def test_a_bug_filed_with_another_template_is_held_to_the_bug_template():
+    assert asked("It hangs", FEATURE.text) == []
+    assert asked("It hangs", FEATURE.text, labels=["bug"]) == ["Environment info", "os"]
+
+
+def test_no_log_is_long_enough_to_hide_a_reply():
+    log = "at android.app.Activity.run(Activity.java:1)\n" * 1400
+
+    assert asked("It crashes", log) == ["Environment info", "os"]
+    assert asked("It crashes", log, replies=["Android 14"]) == []
