@@ -71,12 +71,13 @@ def match_tests(failed: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     failures, candidates = _by_key(failed), _by_key(known)
     matches = {}
     for key, tests in failures.items():
-        fits = {
-            spelling: [test for test in tests if _covers(_parts(spelling), _parts(test))]
-            for spelling in candidates.get(key, ())
-        }
+        fits = {}
+        for spelling in candidates.get(key, ()):
+            fit = {test for test in tests if _covers(_parts(spelling), _parts(test))}
+            if _one_function(fit):
+                fits[spelling] = fit
         for test in tests:
-            covering = [known for known, fit in fits.items() if test in fit and _one_function(fit)]
+            covering = [spelling for spelling, fit in fits.items() if test in fit]
             if covering and _one_function(covering):
                 matches[test] = max(covering, key=_detail)
     return matches
@@ -217,7 +218,9 @@ def _parse_titles(titles: list[str]) -> _Parts:
         found = re.fullmatch(r"([\w$]+)([(\[].*[)\]])", title)
         later = titles[index + 1 :]
         if found and (not later or not _SIGNATURE.fullmatch(found[2]) or _is_invocation(found[2], later[0])):
-            return _with_parameters(scope + tuple(titles[1:index]), found[1], found[2] + " > ".join(later))
+            # JUnit 4 puts a group such as `[0]` between a class and its parameterised test.
+            nested = tuple(group for group in titles[1:index] if group != found[2])
+            return _with_parameters(scope + nested, found[1], found[2] + " > ".join(later))
     return _Parts(scope + tuple(titles[1:-1]), titles[-1])
 
 

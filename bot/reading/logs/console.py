@@ -15,7 +15,7 @@ from bot.reading.logs.patterns import MaintainerPatterns
 from bot.reading.logs.rules import RuleBook, discover
 from bot.reading.logs.runner import Listener, Runner
 
-_RULE_COST = 4
+_RULE_COST = 8
 """A rule's call takes about as long as looking at this many lines."""
 
 
@@ -40,6 +40,7 @@ class Console:
         self._unread = 1
 
     def feed(self, block: bytes) -> None:
+        self._effort.allow_for(len(block))
         self._buffer += self._cleaner.clean(block)
         # The last lines wait for the next block, so that rules can look below them.
         self._read(self._buffer.rfind(b"\n", 0, max(0, len(self._buffer) - NEARBY_BYTES)) + 1)
@@ -67,26 +68,26 @@ class Console:
     def _read(self, end: int) -> None:
         if end <= self._unread:
             return
-        wanted = [self._find(regex, end, by_rule=False) for regex in self._patterns.searches()]
+        wanted = [self._find(regex, end, is_custom=True) for regex in self._patterns.searches()]
         previous = None
-        for hit in heapq.merge(self._find(self._rules.any_rule, end, by_rule=True), *wanted):
-            start, stop, by_rule = hit
+        for hit in heapq.merge(self._find(self._rules.any_rule, end, is_custom=False), *wanted):
+            start, stop, is_custom = hit
             if hit == previous:
                 continue
             previous = hit
             self._effort.spend(_RULE_COST)
             self._notice_awaited(start)
-            if by_rule:
+            if not is_custom:
                 self._apply_rules(start, stop)
             elif not self._job.echoing:
                 self._patterns.read(self._buffer[start:stop])
         self._notice_awaited(end)
 
-    def _find(self, regex: Any, end: int, *, by_rule: bool) -> Iterator[tuple[int, int, bool]]:
+    def _find(self, regex: Any, end: int, *, is_custom: bool) -> Iterator[tuple[int, int, bool]]:
         position = self._unread
         while position < end and (found := regex.search(self._buffer, position, end - 1)):
             stop = self._buffer.index(b"\n", found.start())
-            yield self._buffer.rfind(b"\n", 0, found.start()) + 1, stop, by_rule
+            yield self._buffer.rfind(b"\n", 0, found.start()) + 1, stop, is_custom
             position = stop + 1
 
     def _notice_awaited(self, end: int) -> None:

@@ -25,6 +25,7 @@ class Job:
         self.runners: list[Runner] = []
         self.position = 0
         """Counts the lines that rules have seen."""
+        self.totals_read_at = -1
         self.echoing = False
         """The log is showing a step's script, not its output."""
         self.named_by_patterns = 0

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from bot.reading.logs.limits import ID_LENGTH, LINES_EXAMINED, NEARBY_BYTES, OverLimitError
+from bot.reading.logs.limits import (
+    BYTES_PER_FURTHER_LINE,
+    ID_LENGTH,
+    LINES_EXAMINED,
+    NEARBY_BYTES,
+    OverLimitError,
+)
 
 ANNOTATION = "##[error]"
 """GitHub Actions puts this before any line that a problem matcher recognises."""
@@ -15,11 +21,14 @@ class Effort:
     """Counts the lines handled in Python, as a crafted log can make every line look important."""
 
     def __init__(self) -> None:
-        self._lines = 0
+        self._left = LINES_EXAMINED
+
+    def allow_for(self, size: int) -> None:
+        self._left += size // BYTES_PER_FURTHER_LINE
 
     def spend(self, lines: int = 1) -> None:
-        self._lines += lines
-        if self._lines > LINES_EXAMINED:
+        self._left -= lines
+        if self._left < 0:
             raise OverLimitError("The log holds too many error lines to read.")
 
 
@@ -42,6 +51,10 @@ class Line:
     def __getitem__(self, group: int) -> str:
         """What the rule's pattern captured; empty if the group took no part."""
         return (self._groups[group - 1] or b"")[:ID_LENGTH].decode(errors="replace").strip()
+
+    def charge(self, items: int) -> None:
+        """Account for going through this many earlier failures."""
+        self._effort.spend(items)
 
     def below(self, limit: int, until: str | tuple[str, ...] = ()) -> Iterator[str]:
         """The next lines, ending before one that starts with `until`."""

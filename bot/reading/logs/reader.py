@@ -2,14 +2,14 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from bot.reading.logs import limits
 from bot.reading.logs.console import Console
 from bot.reading.logs.findings import Findings
 from bot.reading.logs.limits import BLOCK_BYTES, OverLimitError
-from bot.reading.logs.reading import LogReading
+from bot.reading.logs.reading import LogReading, TroubleKind
 from bot.reading.logs.reports.archive import GZIP_MAGIC, ZIP_MAGIC, Gzip, Zip
 from bot.reading.logs.reports.xml_report import XmlReport, is_xml_report
 from bot.reading.text import wide_encoding
@@ -32,28 +32,28 @@ class LogReader:
         self._gave_up = False
 
     def feed(self, chunk: bytes) -> None:
+        self._size += len(chunk)
+        self._attempt(lambda: self._file.feed(chunk))
+
+    def finish(self) -> LogReading:
+        self._attempt(self._file.finish)
+        return self._context.reading()
+
+    def _attempt(self, read: Callable[[], None]) -> None:
         if self._gave_up:
             return
-        self._size += len(chunk)
         try:
             if self._size > limits.LOG_BYTES:
                 raise OverLimitError("The log is larger than 1 GB.")
-            self._file.feed(chunk)
+            read()
         except OverLimitError as error:
-            self._give_up(error)
+            self._give_up("too_large", str(error))
+        except Exception as error:  # A stranger writes this input. A fault of ours means doubt, so no retry.
+            self._give_up("fault", f"Usher failed to read the log: {error!r}")
 
-    def finish(self) -> LogReading:
-        if not self._gave_up:
-            try:
-                self._file.finish()
-            except OverLimitError as error:
-                self._give_up(error)
-        return self._context.reading()
-
-    def _give_up(self, error: OverLimitError) -> None:
+    def _give_up(self, kind: TroubleKind, reason: str) -> None:
         self._gave_up = True
-        self._context.has_report = True
-        self._context.findings.trouble("too_large", str(error))
+        self._context.findings.trouble(kind, reason)
         with suppress(OverLimitError):
             self._file.abandon()
 

@@ -25,6 +25,7 @@ TroubleKind = Literal[
     "too_large",
     "unreadable",
     "pattern",  # a maintainer's pattern is not valid
+    "fault",  # a bug in the reader
 ]
 
 

@@ -67,6 +67,7 @@ class Runner(Listener):
         if total is not None and (self.count < total or (self.count > total and not repeats)):
             evidence = f"{self.title} counts {total} failed, but {self.count} could be read"
             self.findings.trouble("incomplete", f"{evidence}: {line.text.strip()}")
+        self.job.totals_read_at = self.job.position
         if self.began_at is not None:
             self.job.clear_suspicions(self.began_at)
         self._commit()

@@ -32,7 +32,8 @@ class JUnit:
     def read(self, element: Element) -> None:
         if element.tag in ("failure", "error"):
             self._read_error(element)
-        elif element.tag in ("flakyFailure", "flakyError"):
+        elif element.tag in ("flakyFailure", "flakyError", "rerunFailure", "rerunError"):
+            element.count_failures(1)  # Some versions of Surefire count every attempt.
             self._is_flaky = True
         elif element.tag == "testcase":
             self._read_case(element)

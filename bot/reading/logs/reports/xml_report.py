@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from itertools import islice
 from xml.etree.ElementTree import ParseError
 
 from defusedxml import DefusedXmlException
@@ -26,7 +27,9 @@ _FORBIDDEN_REFERENCE = re.compile(
 _LONGEST_TOKEN = 8 * 1024**2
 _LONGEST_TEXT = 16 * 1024
 _DEEPEST = 100
-_MOST_NAMES = 10_000
+_LONGEST_VALUE = 2000
+_MOST_ATTRIBUTES = 40
+_LONGEST_NAMES = 100_000
 
 
 def is_xml_report(start: bytes) -> bool:
@@ -78,15 +81,19 @@ class _Elements:
         self._findings = findings
         self._dialect: JUnit | Trx = JUnit(findings)
         self._names: set[str] = set()
+        self._names_length = 0
         self.open: list[Element] = []
         self.events = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.events += 1
-        self._names.update(attributes, (tag,))  # The parser keeps every name that it has seen.
-        if len(self.open) > _DEEPEST or len(self._names) > _MOST_NAMES or len(tag) > 1000:
+        # The parser keeps every name that it has seen.
+        for name in {tag, *attributes} - self._names:
+            self._names.add(name)
+            self._names_length += len(name)
+        if len(self.open) > _DEEPEST or self._names_length > _LONGEST_NAMES:
             raise OverLimitError("A report's structure is too large or too deep.")
-        kept = {name: value[:_LONGEST_TEXT] for name, value in attributes.items()}
+        kept = {name: value[:_LONGEST_VALUE] for name, value in islice(attributes.items(), _MOST_ATTRIBUTES)}
         element = Element(tag.rpartition("}")[2], kept, self.open[-1] if self.open else None)
         if len(self.open) == 1 and (element.tag == "TestRun") != isinstance(self._dialect, Trx):
             self._dialect = Trx(self._findings) if element.tag == "TestRun" else JUnit(self._findings)

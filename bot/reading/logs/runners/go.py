@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from bot.reading.logs.limits import Capped
 from bot.reading.logs.lines import Line
@@ -62,6 +63,12 @@ class GoTest(Runner):
         if self.running and self._binary_failed:
             self._end_package(line, "")
 
+    @on(r"DONE (?:\d+ runs, )?\d+ tests?\b")
+    def gotestsum_ended(self, line: Line) -> None:
+        """gotestsum quotes this runner's lines, but gives its own list and totals."""
+        self.failures.clear()
+        self.end(line)
+
     def running_test(self, line: Line) -> str | None:
         if self.victim:
             return self.victim.id
@@ -94,6 +101,7 @@ def without_bystanders(messages: dict[str, str]) -> list[str]:
 
 def go_message(output: list[str]) -> str:
     """testify's error if there is one, or else the last thing that the test logged."""
+    output = list(takewhile(lambda text: not text.startswith("panic: "), output))
     for index, text in enumerate(output):
         if text.strip().startswith("Error:"):
             return first_lines([text.partition(":")[2], *output[index + 1 : index + 3]])

@@ -77,6 +77,7 @@ class GoJson(Runner):
 
     @on(rf'{_EVENT}"(?:pass|skip)"{_PACKAGE}(?:, ?"Elapsed|\}})')
     def package_ended(self, line: Line) -> None:
+        line.charge(len(self._failed) // 5)
         self._record(line[1], self._take_failures(line[1]))
         self._open.pop(line[1], None)
         self._panics.pop(line[1], None)

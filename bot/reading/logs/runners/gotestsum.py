@@ -30,6 +30,8 @@ class Gotestsum(Runner):
             text for text in line.below(200, until=("=== FAIL", "=== Err", "DONE ")) if "--- " not in text
         ]
         test = line[2] if line[1] == "." else f"{line[1]}.{line[2]}"
+        if any(text.startswith("panic: ") for text in output):
+            self.findings.trouble("crash", line.text)
         self._messages[test] = self._messages.get(test) or go_message(output)
 
     @on(r"DONE (?:\d+ runs, )?\d+ tests?\b")

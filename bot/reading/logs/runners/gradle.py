@@ -1,6 +1,7 @@
 """Gradle. One run is a whole build, as its tasks may run side by side."""
 
 import re
+from itertools import takewhile
 
 from bot.reading.logs.limits import Capped
 from bot.reading.logs.lines import Line
@@ -43,7 +44,7 @@ class Gradle(Runner):
         test = _EXECUTOR.sub("", line[1])
         if "::" in test.partition(" ")[0] or test.startswith("[gw"):
             return  # a parameter of pytest's
-        self.fail(test, first_lines(text for text in line.below(4) if text.startswith(" ")))
+        self.fail(test, first_lines(takewhile(lambda text: text.startswith(" "), line.below(4))))
         self._tasks[test] = self._task
         self.job.await_text(f"{test} PASSED\n", lambda: self._note_pass(test))
 
@@ -65,7 +66,7 @@ class Gradle(Runner):
         elif "Process 'command " in reason and self.job.command_failed_tests and not self._ran_other_tests:
             self._ran_other_tests = True  # This task started another runner, whose failures have been read.
         else:
-            kind = next((kind for kind, sign in _CAUSES if re.search(sign, reason)), "build")
+            kind: TroubleKind = next((kind for kind, sign in _CAUSES if re.search(sign, reason)), "build")
             self.findings.trouble(kind, reason)
 
     @on(r"BUILD (?:SUCCESSFUL|FAILED)(?: in \d.*)?$")

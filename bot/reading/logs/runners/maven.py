@@ -14,7 +14,7 @@ _LEVEL = r"(?:[\d:.,]+ )?(?:\[[\w -]+\] ){0,2}"
 _STRIP_LEVEL = re.compile(r"^(?:[\d:.,]+ )?\[(?:INFO|WARN(?:ING)?|ERROR)\](?: |$)")
 _SECTION = re.compile(r"(Failed tests|Tests in error|Failures|Errors|Flakes|Flaked tests): ?(.*)")
 _OLD_NAME = re.compile(r"([^(]+?(?:\[.*\])?)\(((?:[a-z_]\w*\.)*[A-Z][\w$]*)\)")
-_OLD_ENTRY = re.compile(r"([\w$]+(?:\[.*?\])?\((?:\w+\.)*[A-Z][\w$]*\))(?::? (.*))?")
+_OLD_ENTRY = re.compile(r"(?:[\w$]+\.)*([\w$]+(?:\[.*?\])?\((?:\w+\.)*[A-Z][\w$]*\))(?::? (.*))?")
 _ENTRY = re.compile(
     r"((?:[a-z_]\w*\.)*[A-Z][\w$]*)(?:>[\w$]+)?[.#]([\w$]+(?:[({][\w ,\[\]]*[)}])?(?:\[.*?\])?)(.*)"
 )
@@ -59,6 +59,7 @@ class Maven(Runner):
         total = tally(line.text, "Failures:", "Errors:")
         if not total and not flaky:
             return
+        line.charge((len(self.failures) + len(self._announced)) * (1 + len(listed) + len(flaky)) // 50)
         self._total += total
         failed = dict(reversed(self._announced.values()))  # with the first attempt's message
         for test in [test for test in (*failed, *self.failures) if _is_among(test, flaky)]:
@@ -90,7 +91,7 @@ class Maven(Runner):
     def goal_failed(self, line: Line) -> None:
         if line.text.startswith("[INFO]"):
             return  # a build that an integration test started
-        kind = next((kind for kind, sign in _GOAL_FAILURES if re.search(sign, line[1])), "build")
+        kind: TroubleKind = next((kind for kind, sign in _GOAL_FAILURES if re.search(sign, line[1])), "build")
         if re.search(r"There (?:are|was|were) (?:a )?test failures?", line[1]):
             self.job.wrapper_failed(line)
         else:

@@ -27,6 +27,12 @@ class Minitest(Runner):
     def reporter_failed(self, line: Line) -> None:
         self.fail(line[1], first_lines(line.below(3), 2))
 
+    @on(r'(?:Progress: )?[=| ]*(?:FAIL|ERROR)\["')
+    def progress_reporter_failed(self, line: Line) -> None:
+        heading, *error = [*line.below(3), ""]
+        if found := re.fullmatch(r" (.+)#(\S.*) \([\d.]+s\)", heading):
+            self.fail(f"{found[2]}#{found[1]}", first_lines(error, 2))
+
     @on(r"\d+ (?:runs|tests), \d+ assertions, (\d+) failures, (\d+) errors, \d+ skips")
     def run_ended(self, line: Line) -> None:
         self.end(line, number(line[1]) + number(line[2]), repeats=True)

@@ -25,6 +25,8 @@ class Mocha(Runner):
             return
         lines = [line[2], *line.below(_DEEPEST_SUITE + 8)]
         depth = _title_lines(lines)
+        if not depth:
+            return
         titles = [text.strip() for text in lines[:depth]]
         titles[-1] = titles[-1].removesuffix(":")
         message = first_lines(lines[depth:], 2)
@@ -46,4 +48,4 @@ def _title_lines(lines: list[str]) -> int:
     depth = 1
     while depth < len(lines) and lines[depth].startswith(" " * (5 + 2 * depth)):
         depth += 1
-    return next((end for end in range(depth, 0, -1) if lines[end - 1].endswith(":")), 1)
+    return next((end for end in range(depth, 0, -1) if lines[end - 1].endswith(":")), 0)

@@ -24,8 +24,10 @@ class NodeTest(Runner):
         if not (location := re.fullmatch(r"test at (.*):\d+:\d+", next(line.above(1), ""))):
             return
         file, message = location[1], first_lines(line.below(4, until="test at "))
-        if line[1].endswith(file):
-            self.findings.trouble("collection", f"{file}: {message}")
+        if not message:
+            return
+        if line[1].endswith(file) or "did not finish before its parent" in message:
+            self.findings.trouble("error", f"{line[1]}: {message}")
             self.count += 1
         else:
             self.fail(f"{file} › {line[1]}", message, file=file, name=line[1])

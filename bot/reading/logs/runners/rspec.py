@@ -10,6 +10,8 @@ from bot.reading.logs.runner import Runner, number
 class RSpec(Runner):
     title = "RSpec"
 
+    _listed = 0
+
     def reset(self) -> None:
         self._total = 0
         self._is_describing = False
@@ -32,12 +34,8 @@ class RSpec(Runner):
     def totals_shown(self, line: Line) -> None:
         if line[2]:
             self.findings.trouble("collection", line.text)
-        if not self._is_describing and any(
-            test.step == self.findings.step for test in self.findings.failed.values()
-        ):
-            # parallel_tests adds up the totals of its processes.
-            self.count = self.findings.failures_seen
-            self.end(line, number(line[1]), repeats=True)
+        if not self._is_describing and 0 < number(line[1]) == self._listed:
+            self.end(line)  # parallel_tests adds up the totals of its processes.
             return
         self._total, self._is_describing, self.running = number(line[1]), False, True
         if not self._total:
@@ -48,6 +46,7 @@ class RSpec(Runner):
         file = line[1].removeprefix("./")
         if self.running:
             self.fail(f"{file} › {line[2]}", self._messages.get(line[2], ""), file=file, name=line[2])
+            self._listed += 1
             if self.count == self._total:
                 self.end(line)
 

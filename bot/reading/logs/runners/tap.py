@@ -35,6 +35,7 @@ class Tap(Runner):
         title = _COMMENT.sub("", line[3]).replace("\\#", "#") or f"test {line[2]}"
         self._tests_failed += 1
         self.running = True
+        line.charge(len(self._children) // 20)
         # A subtest's result comes before its parent's, which then only repeats it.
         subtests = {key: child for key, child in self._children.items() if child[0] > depth}
         for key, (_, titles, message) in subtests.items():

@@ -1,6 +1,8 @@
 """Python's unittest, and the runners built on it: nose, nose2, Django's and CPython's."""
 
 import re
+from collections.abc import Iterable
+from itertools import chain, pairwise
 
 from bot.reading.logs.limits import Capped
 from bot.reading.logs.lines import Line
@@ -11,8 +13,9 @@ from bot.reading.logs.runner import Runner, number
 _METHOD = re.compile(r"(\w+) \(((?:[\w<>-]+\.)*\w+)\)")
 _DOTTED = re.compile(r"(?:[\w-]+\.)+\w+(?:\(.*\))?")
 _NOT_LOADED = re.compile(r"Failure: |.*\((?:unittest|nose2)\.loader\.")
-_RESULT = re.compile(
-    r"(?:^|\.\.\. )(?:ok|FAIL|ERROR|SKIP|skipped|expected failure|unexpected success)\b(?!:)"
+_RESULT = re.compile(r"(?:^| \.\.\.) (?:ok|FAIL|ERROR(?!:)|SKIP|skipped|expected fail|unexpected succ)")
+_RUN_OR_TEST_ENDED = re.compile(
+    r"Ran \d|##\[group\]Run |(?:ok|FAIL|ERROR)$|skipped '|SKIP\b|expected failure"
 )
 _FRAME = re.compile(r'  File "(.*)", line \d+, in (\w+)')
 _RULE_LINES = ("=" * 20, "-" * 20)
@@ -52,7 +55,7 @@ class Unittest(Runner):
 
     @on(r"(?:FAIL|ERROR)$")
     def failure_announced_after_output(self, line: Line) -> None:
-        if test := _unfinished_test(list(line.above(300))):
+        if test := _unfinished_test(line.above(300)):
             self._progress[test] = None
             self.running = True
         else:
@@ -68,7 +71,7 @@ class Unittest(Runner):
         self.end(line, sum(map(number, counts)) if verdict.startswith("FAILED") else 0, repeats=True)
 
     def running_test(self, line: Line) -> str | None:
-        return _unfinished_test([line.text, *line.above(300)])
+        return _unfinished_test(chain([line.text], line.above(300)))
 
     def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
         if not self.failures:
@@ -98,12 +101,16 @@ def _test_in(frames: list[re.Match[str]]) -> str | None:
     return None
 
 
-def _unfinished_test(upwards: list[str]) -> str | None:
-    for text, previous in zip(upwards, [*upwards[1:], ""], strict=False):
-        if _RESULT.search(text) or text.startswith(("Ran ", "##[group]Run ")):
+def _unfinished_test(upwards: Iterable[str]) -> str | None:
+    for text, previous in pairwise(chain(upwards, [""])):
+        if _RUN_OR_TEST_ENDED.match(text):
             return None
-        description, dots, _ = text.partition(" ...")
+        description, dots, rest = text.partition(" ...")
+        if not dots:
+            continue
+        if _RESULT.search(rest):
+            return None
         test = _test_id(description) or (_test_id(previous) if _METHOD.fullmatch(previous) else None)
-        if dots and test and "test" in test.lower():
+        if test and "test" in test.lower():
             return test
     return None

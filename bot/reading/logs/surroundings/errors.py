@@ -14,7 +14,6 @@ class StrayErrors(Listener):
         r"\S+:\d+:\d+ - error TS\d+|error TS\d+",
         r"error\[E\d+\]|error: (?:could not compile|linking with|aborting due to)",
         r"(?:collect2|clang|clang\+\+|gcc|g\+\+|c\+\+|cc1plus|ld|LINK) ?: (?:fatal )?error",
-        r"\S+\.go:\d+:\d+: ",
         r"e: \S+\.kts?:",
         r"(?:\[ERROR\] )?COMPILATION ERROR",
         r"(?:Failed to compile\.|ERROR in \S+|error during build:)",
@@ -23,6 +22,12 @@ class StrayErrors(Listener):
     )
     def compile_error(self, line: Line) -> None:
         self.job.suspect("compile", line.text)
+
+    @on(r"\S+\.go:\d+:\d+: ")
+    def go_error(self, line: Line) -> None:
+        # `go test` announces no run, so what a test printed can only be told by the result below it.
+        if not any(text.startswith("--- ") for text in line.below(10, until=("FAIL", "ok ", "=== RUN"))):
+            self.job.suspect("compile", line.text)
 
     @on(
         r"CMake Error\b|ninja: (?:build stopped|error)|configure: error: ",
@@ -97,5 +102,5 @@ class StrayErrors(Listener):
         total = tally(
             line.text, "failed", "failure", "failures", "FAILED", "FAIL:", "ERROR:", "fail", "fails"
         )
-        if self.job.named_by_patterns < max(total, 1):
+        if self.job.totals_read_at != self.job.position and self.job.named_by_patterns < max(total, 1):
             self.job.suspect("incomplete", f"Failed tests that could not be named: {line.text.strip()}")

@@ -1,0 +1,113 @@
+import gzip
+import io
+import zipfile
+
+import pytest
+
+from bot.reading.logs import limits, read_log
+
+
+def report(test="adds", outcome='<failure message="1 != 2"/>'):
+    case = f'<testcase classname="shop.CartTest" name="{test}">{outcome}</testcase>'
+    return f'<?xml version="1.0"?>\n<testsuite name="shop">{case}</testsuite>'.encode()
+
+
+def outline(data):
+    reading = read_log([data])
+    return [test.id for test in reading.failed], [trouble.kind for trouble in reading.problems]
+
+
+class Pipe(io.BytesIO):
+    """Makes `zipfile` write each size after its file, as a streaming uploader does."""
+
+    def seek(self, *arguments):
+        raise OSError
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED, target=io.BytesIO, zip64=False):
+    output = target()
+    with zipfile.ZipFile(output, "w", method) as archive:
+        for name, content in files.items():
+            with archive.open(name, "w", force_zip64=zip64) as member:
+                member.write(content)
+    return output.getvalue()
+
+
+@pytest.mark.parametrize("zip64", [False, True])
+@pytest.mark.parametrize("target", [io.BytesIO, Pipe])
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_every_report_in_a_zip_is_read_and_nothing_else(method, target, zip64):
+    files = {
+        "a/TEST-one.xml": report("adds"),
+        "picture.png": b"PK\7\x08 is not the end" * 40_000,
+        "output.txt": b"cart.c:1:1: error: printed by a test\n",
+        "more.zip": zipped({"two.xml": report("pays")}),
+    }
+    assert outline(zipped(files, method, target, zip64)) == (["shop.CartTest.adds", "shop.CartTest.pays"], [])
+
+
+def test_a_zip_without_reports_is_read_for_its_logs():
+    assert outline(zipped({"build.log": b"cart.c:1:1: error: no\n"})) == ([], ["compile"])
+
+
+def test_gzip():
+    assert outline(gzip.compress(report())) == (["shop.CartTest.adds"], [])
+
+
+def test_a_zip_that_is_cut_off_or_damaged_says_so():
+    data = zipped({"one.xml": report(), "two.xml": report("pays")}, zipfile.ZIP_STORED)
+    assert outline(data[: data.index(b"two.xml")])[1] == ["cut_off"]
+    assert outline(data.replace(b"pays", b"pass"))[1] == ["unreadable"]
+    assert outline(zipped({"one.xml": report(), "TEST-two.xml": b""}))[1] == ["unreadable"]
+
+
+def test_size_limits(monkeypatch):
+    monkeypatch.setattr(limits, "REPORT_BYTES", 10**6)
+    assert outline(zipped({"zeros.bin": bytes(2 * 10**6)}))[1] == ["too_large"]
+    monkeypatch.setattr(limits, "LOG_BYTES", 100)
+    assert outline(b"fine\n" * 21)[1] == ["too_large"]
+
+
+def test_entities_are_never_expanded():
+    prologue = b'<!DOCTYPE testsuite [<!ENTITY name "adds">]>'
+    assert outline(prologue + report("&name;").partition(b"\n")[2]) == ([], ["unreadable"])
+
+
+def test_characters_that_xml_forbids_are_passed_over():
+    reading = read_log([report(outcome="<failure>\x1b[31mred&#27;[0m\0</failure>")])
+    assert [test.message for test in reading.failed] == ["red"]
+    assert not reading.problems
+
+
+def test_reports_may_follow_one_another():
+    assert outline(report("adds") + report("pays")) == (["shop.CartTest.adds", "shop.CartTest.pays"], [])
+
+
+def test_a_flaky_failure_is_no_failure():
+    reading = read_log([report(outcome='<flakyFailure message="once"/>')])
+    assert ([test.name for test in reading.flaked], reading.failed) == (["adds"], ())
+
+
+def test_a_module_that_did_not_load_is_no_test():
+    assert outline(report(outcome='<error message="collection failure"/>')) == ([], ["collection"])
+
+
+@pytest.mark.parametrize(("failed", "troubles"), [(1, []), (2, ["incomplete"])])
+def test_trx(failed, troubles):
+    trx = f"""<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010">
+      <Results>
+        <UnitTestResult testId="1" testName="Adds" outcome="Failed"/>
+        <UnitTestResult testId="2" testName="Pays" outcome="Passed"/>
+      </Results>
+      <TestDefinitions><UnitTest id="1"><TestMethod className="Shop.Cart, Shop"/></UnitTest></TestDefinitions>
+      <ResultSummary outcome="Failed"><Counters failed="{failed}"/></ResultSummary>
+    </TestRun>"""
+    assert outline(trx.encode()) == (["Shop.Cart.Adds"], troubles)
+
+
+@pytest.mark.parametrize(
+    ("rest", "troubles"),
+    [("not ok 2 - pays # TODO\n", []), ("", ["cut_off"]), ("Bail out! no database\n", ["error", "cut_off"])],
+)
+def test_tap_must_meet_its_plan(rest, troubles):
+    assert outline(f"1..2\nnot ok 1 - adds\n{rest}".encode()) == (["adds"], troubles)
