@@ -1,0 +1,77 @@
+"""Everything that a rule can read. Answers are fetched when first asked for, and kept for one evaluation.
+
+An outage raises: let it rise, and Usher reports "could not check" and tries again later.
+"""
+
+from collections.abc import AsyncIterator, Sequence
+from datetime import datetime
+from typing import Protocol
+
+from bot.model.details import CiJob, Comment, Fact, LabelChange, PastRetry, RecentRetries
+from bot.model.options import Mode
+from bot.model.subjects import CiRun, Conversation, PullRequest, SubjectKey, User
+from bot.reading.logs import LogReading
+from bot.reading.templates import Template
+from bot.reading.workflows import Workflow
+
+
+class Context(Protocol):
+    @property
+    def now(self) -> datetime:
+        """The only clock that a rule may use."""
+
+    @property
+    def mode(self) -> Mode: ...
+
+    async def is_maintainer(self, user: User) -> bool:
+        """Whether the user has the triage role or more."""
+
+    async def comments(self, subject: Conversation) -> Sequence[Comment]:
+        """Oldest first."""
+
+    async def label_changes(self, subject: Conversation) -> Sequence[LabelChange]:
+        """Oldest first."""
+
+    def changed_paths(self, pull_request: PullRequest) -> AsyncIterator[str]:
+        """Both names of a renamed file. Stopping early saves API calls."""
+
+    async def file(self, path: str, ref: str | None = None) -> bytes | None:
+        """A file of the repository, from the default branch unless `ref` names another."""
+
+    async def issue_templates(self) -> Sequence[Template]:
+        """The repository's own, or else its owner's."""
+
+    async def facts(
+        self, kind: str, *, topics: Sequence[str] | None = None, subject: SubjectKey | None = None
+    ) -> Sequence[Fact]:
+        """This repository's facts, in the order recorded; `subject` is the one whose job recorded them."""
+
+    async def is_skipped(self, rule: str, subject: SubjectKey) -> bool:
+        """Whether a maintainer said `/usher skip RULE` there."""
+
+    async def pull_requests(self, run: CiRun) -> Sequence[PullRequest]:
+        """The open pull requests whose head the run tested, oldest first; those from forks too."""
+
+    async def runs(self, pull_request: PullRequest) -> Sequence[CiRun]:
+        """The CI runs of its head."""
+
+    async def branch_runs(self, run: CiRun, branch: str) -> Sequence[CiRun]:
+        """The latest few runs of the same workflow on one of the repository's branches, newest first."""
+
+    async def jobs(self, run: CiRun) -> Sequence[CiJob]: ...
+
+    async def annotations(self, run: CiRun, job: CiJob) -> Sequence[str]:
+        """What the CI server says of how a job ended."""
+
+    async def workflow(self, run: CiRun, branch: str) -> Workflow | None:
+        """The run's workflow as that branch defines it, if the CI server has such a thing."""
+
+    async def read_log(
+        self, run: CiRun, job: CiJob, *, failed_test_patterns: Sequence[str] = (), watch: Sequence[str] = ()
+    ) -> LogReading | None:
+        """None when the log is missing or has expired."""
+
+    async def retries(self, head_sha: str) -> Sequence[PastRetry]:
+        """Usher's own re-runs of this commit, oldest first."""
+
+    async def recent_retries(self) -> RecentRetries: ...

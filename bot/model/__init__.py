@@ -1,0 +1,1 @@
+"""Plain data that the rest of Usher passes around. Nothing here does I/O."""

@@ -1,0 +1,86 @@
+"""What a rule can ask for about its subject, beyond the snapshot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from bot.model.subjects import SubjectKey, User
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comment:
+    id: int
+    author: User
+    body: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelChange:
+    id: int
+    label: str
+    added: bool
+    actor: User
+    by_usher: bool
+    at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class CiStep:
+    name: str
+    conclusion: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CiJob:
+    id: str
+    name: str
+    url: str
+    conclusion: str | None
+    steps: tuple[CiStep, ...] = ()
+    check_run_id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact:
+    """A `Record` as it was stored."""
+
+    kind: str
+    key: str
+    topic: str
+    data: Mapping[str, Any]
+    at: datetime
+    rule: str
+    subject: SubjectKey
+
+
+RetryState = Literal["pending", "done", "refused"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastRetry:
+    """A re-run that Usher made, is making, or had to give up."""
+
+    run: SubjectKey
+    attempt: int
+    """The failed attempt that it answers."""
+    workflow: str
+    head_sha: str
+    serial: int
+    """Unique within the workflow and commit, so two jobs cannot take the same place in the budget."""
+    state: RetryState = "pending"
+    refusal: str = ""
+
+    @property
+    def counts(self) -> bool:
+        return self.state != "refused"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecentRetries:
+    """Usher's re-runs in the last hour."""
+
+    in_repository: int = 0
+    in_installation: int = 0
+    installation_limit: int

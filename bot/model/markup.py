@@ -1,0 +1,44 @@
+"""Put untrusted text into Markdown so that it stays text."""
+
+import re
+import unicodedata
+from urllib.parse import quote
+
+_PUNCTUATION = re.compile(r"[\\`*_\[\]<>&|~$!]")
+# GitHub links mentions, references and bare addresses after it has undone backslash escapes.
+_ALIVE = re.compile(r"\S*(?:[@#]\w|://|www\.|\bGH-\d|:\w+:)\S*", re.IGNORECASE)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """Drop control characters, fold white space, and cut to a length."""
+    folded = " ".join(text[: limit * 8].split())
+    visible = "".join(each for each in folded if unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
+    return visible if len(visible) <= limit else visible[: limit - 1] + "…"
+
+
+def code(text: str, limit: int = 200) -> str:
+    """Inline code, in which nothing comes alive."""
+    line = one_line(text, limit).strip() or " "
+    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    padding = " " if "`" in line else ""
+    return f"{fence}{padding}{line}{padding}{fence}"
+
+
+def plain(text: str, limit: int = 200) -> str:
+    """Ordinary words for the middle of a line; a word that GitHub would link becomes code."""
+    words = one_line(text, limit).split()
+    return " ".join(
+        code(word, limit) if _ALIVE.match(word) else _PUNCTUATION.sub(r"\\\g<0>", word) for word in words
+    )
+
+
+def link(markdown: str, url: str) -> str:
+    """Link text that is already safe. Anything but a web address gives the text alone."""
+    if not url.lower().startswith(("https://", "http://")):
+        return markdown
+    return f"[{markdown}]({quote(url, safe=':/?#&=%+,;@~', errors='replace')})"
+
+
+def listed(items: list[str], word: str = "and") -> str:
+    """`a, b and c`."""
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)

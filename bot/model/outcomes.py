@@ -1,0 +1,89 @@
+"""What rules yield. Texts are Markdown: pass anything that a user wrote through `code` or `plain`."""
+
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
+from typing import Any
+
+from bot.model.subjects import CiRun, SubjectKey
+
+
+@dataclass(frozen=True)
+class Passed:
+    """The rule is satisfied. Shown on the check run only."""
+
+    summary: str
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The rule does not apply. Shown on the check run only."""
+
+    summary: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something for the author to do. Shown in the comment, and fails the check run."""
+
+    summary: str
+    fix: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something worth saying in the comment. It never fails the check run."""
+
+    summary: str
+    details: str = ""
+
+
+@dataclass(frozen=True)
+class Label:
+    """A label that belongs on the subject for as long as the rule yields it."""
+
+    name: str
+    _: KW_ONLY
+    color: str = "ededed"
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A fact to remember. The first one with its `kind` and `key` is kept, and never changes."""
+
+    kind: str
+    key: str
+    data: Mapping[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
+    topic: str = ""
+    """What `ctx.facts` finds it by."""
+    at: datetime | None = None
+    """When it happened, by GitHub's clock; by default, now."""
+
+
+@dataclass(frozen=True)
+class Wake:
+    """Have a subject looked at, now or later."""
+
+    subject: SubjectKey
+    at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Retry:
+    """Re-run a run's failed jobs, once per attempt."""
+
+    run: CiRun
+    _: KW_ONLY
+    limit: int | None
+    """Of Usher's re-runs for this workflow and commit. None, for a maintainer's request, lifts all limits."""
+    hourly_limit: int | None = None
+    """Of Usher's re-runs in this repository."""
+    pull_request: int | None = None
+    """Must be open, with the run's commit as its head, just before the call."""
+
+
+Verdict = Passed | Skipped | Problem | Note
+Outcome = Verdict | Label | Record | Wake | Retry
+Outcomes = AsyncIterator[Outcome]

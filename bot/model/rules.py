@@ -1,0 +1,102 @@
+"""How a file declares its rule and commands."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, TypeVar, get_args, get_type_hints, overload
+
+from bot.model.options import Options
+from bot.model.outcomes import Outcomes
+from bot.model.subjects import Subject, SubjectKind, User
+
+Audience = Literal["anyone", "author", "maintainer"]
+"""Who may give a command. `author` includes maintainers."""
+
+Comments = Literal["none", "author", "anyone"]
+
+Function = TypeVar("Function", bound=Callable[..., Outcomes])
+
+DECLARATION = "__usher__"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """One `/usher` line in a comment."""
+
+    id: str
+    """Unique to this line, for the keys of the facts that it leads to."""
+    name: str
+    argument: str
+    sender: User
+    at: datetime
+    subject_edited: bool = False
+    """The title or body is no longer what the sender was looking at."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    function: Callable[..., Outcomes]
+    subjects: tuple[type[Subject], ...]
+    options: type[Options]
+
+    def takes(self, kind: SubjectKind) -> bool:
+        return any(subject.kind == kind for subject in self.subjects)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleFunction(Declaration):
+    comments: Comments
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandFunction(Declaration):
+    name: str
+    usage: str
+    who: Audience
+
+
+@overload
+def rule(function: Function, /) -> Function: ...
+@overload
+def rule(*, comments: Comments) -> Callable[[Function], Function]: ...
+def rule(function: Function | None = None, /, *, comments: Comments = "none") -> Any:
+    """Declare `async def f(subject, options, ctx)` a rule for its first parameter's type.
+
+    `comments` says whose new or edited comments make it run again.
+    """
+
+    def declare(function: Function) -> Function:
+        setattr(function, DECLARATION, RuleFunction(**_signature(function, 3), comments=comments))
+        return function
+
+    return declare(function) if function else declare
+
+
+def command(name: str, *, usage: str = "", who: Audience = "maintainer") -> Callable[[Function], Function]:
+    """Declare `async def f(subject, options, ctx, request)` as `/usher NAME`; its docstring is its help.
+
+    A `Note` that it yields is the reply. A `Problem` is the reply too, and refuses the command.
+    """
+
+    def declare(function: Function) -> Function:
+        declaration = CommandFunction(**_signature(function, 4), name=name, usage=usage, who=who)
+        setattr(function, DECLARATION, declaration)
+        return function
+
+    return declare
+
+
+def _signature(function: Callable[..., Outcomes], count: int) -> dict[str, Any]:
+    name = function.__name__
+    parameters = list(inspect.signature(function).parameters)
+    if not inspect.isasyncgenfunction(function) or len(parameters) != count:
+        raise TypeError(f"{name} must be an async function that takes {count} parameters and yields outcomes")
+    hints = get_type_hints(function)
+    subject, options = hints.get(parameters[0]), hints.get(parameters[1])
+    subjects = get_args(subject) or (subject,)
+    if not set(subjects) <= set(get_args(Subject)):
+        raise TypeError(f"{name}: annotate the first parameter with a subject, such as PullRequest")
+    if not (isinstance(options, type) and issubclass(options, Options)):
+        raise TypeError(f"{name}: annotate the second parameter with a subclass of Options")
+    return {"function": function, "subjects": subjects, "options": options}

@@ -1,0 +1,62 @@
+"""What is kept of a webhook or a wake: which subject to look at again, and why."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+from uuid import uuid4
+
+from bot.model.subjects import Repository, SubjectKey
+
+Cause = Literal[
+    "changed",
+    "authored",  # opened, or changed by its author: rules newer than the subject apply from now on
+    "author_comment",
+    "comment",
+    "command",
+    "recheck",  # write the check run even if it would say the same
+    "files",  # the configuration or the templates may have changed
+]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:32]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandComment:
+    comment_id: int
+    lines: tuple[str, ...]
+    """What follows each `/usher`."""
+    at: datetime
+    subject_digest: str
+    """Of the title and body that the commenter saw."""
+    receipt: str | None = None
+    """The reaction still to be given, once the lines have been carried out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signal:
+    id: str = field(default_factory=lambda: f"wake:{uuid4()}")
+    subject: SubjectKey
+    event: str
+    cause: Cause = "changed"
+    sender: str = ""
+    due_at: datetime = field(default_factory=now)
+    urgent: bool = False
+    """Goes before all other work."""
+    sha: str | None = None
+    rule: str | None = None
+    """The rule that asked for this wake."""
+    commands: CommandComment | None = None
+
+
+@dataclass(frozen=True)
+class Delivery:
+    signal: Signal
+    repository: Repository
+    installation_id: int

@@ -1,0 +1,70 @@
+"""What the engine keeps between two looks at a subject. Stored as JSON: new fields need defaults."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bot.model.outcomes import Label
+from bot.model.signals import digest
+
+Status = Literal["passed", "skipped", "problem", "note"]
+Conclusion = Literal["success", "neutral", "failure"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Status
+    summary: str
+    details: str = ""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A rule's last complete answer, which stays in force while the rule cannot run."""
+
+    findings: tuple[Finding, ...] = ()
+    labels: tuple[Label, ...] = ()
+    fingerprint: str = ""
+    """Of the title, body and head that it was about."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The answer to the latest command that needed one."""
+
+    command: str
+    sender: str
+    text: str = ""
+    explain: bool = False
+    """Written afresh at each look, so that it never goes stale."""
+
+
+@dataclass
+class SubjectState:
+    standings: dict[str, Standing] = field(default_factory=dict)
+    adopted: set[str] = field(default_factory=set)
+    """Rules that apply although they are newer than the subject."""
+    labels: set[str] = field(default_factory=set)
+    """Labels that a rule has wanted here, and that Usher may therefore have to take off."""
+    replies: list[Reply] = field(default_factory=list)
+    comment_id: int | None = None
+    comment_digest: str | None = None
+    comment_sought: bool = False
+
+
+@dataclass(frozen=True)
+class CheckState:
+    id: int
+    digest: str | None = None
+    conclusion: str | None = None
+
+
+@dataclass(frozen=True)
+class CheckRun:
+    sha: str
+    conclusion: Conclusion
+    title: str
+    summary: str
+
+    @property
+    def digest(self) -> str:
+        return digest(self.conclusion, self.title, self.summary)

@@ -1,0 +1,149 @@
+"""The things that rules look at, as they stood when they were fetched."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import ClassVar, Literal, NamedTuple, Self, cast
+
+SubjectKind = Literal["issue", "pull_request", "merge_group", "ci_run", "repository"]
+
+
+class SubjectKey(NamedTuple):
+    """Names a subject. The repository's id, unlike its name, survives a rename or transfer."""
+
+    repository_id: int
+    kind: SubjectKind
+    id: str
+
+    def __str__(self) -> str:
+        return f"{self.repository_id}/{self.kind}/{self.id}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        repository_id, kind, subject_id = text.split("/", 2)
+        return cls(int(repository_id), cast(SubjectKind, kind), subject_id)
+
+
+@dataclass(frozen=True, kw_only=True)
+class User:
+    login: str
+    is_bot: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repository:
+    kind: ClassVar[SubjectKind] = "repository"
+
+    id: int
+    full_name: str
+    default_branch: str
+    url: str
+    private: bool = False
+
+    @property
+    def owner(self) -> str:
+        return self.full_name.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.full_name.partition("/")[2]
+
+    @property
+    def key(self) -> SubjectKey:
+        return SubjectKey(self.id, self.kind, "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    """What issues and pull requests have in common."""
+
+    kind: ClassVar[SubjectKind]
+
+    repository: Repository
+    number: int
+    url: str
+    title: str
+    body: str
+    author: User
+    labels: tuple[str, ...]
+    is_open: bool
+    locked: bool
+    comment_count: int
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def key(self) -> SubjectKey:
+        return SubjectKey(self.repository.id, self.kind, str(self.number))
+
+    def has_label(self, name: str) -> bool:
+        """GitHub ignores case in label names."""
+        return any(label.casefold() == name.casefold() for label in self.labels)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Issue(Conversation):
+    kind: ClassVar[SubjectKind] = "issue"
+
+    close_reason: str | None = None
+    """For a closed issue: `completed`, `not_planned` or `duplicate`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PullRequest(Conversation):
+    kind: ClassVar[SubjectKind] = "pull_request"
+
+    head_sha: str
+    head_branch: str
+    base_branch: str
+    draft: bool
+    merged: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeGroup:
+    kind: ClassVar[SubjectKind] = "merge_group"
+
+    repository: Repository
+    head_sha: str
+
+    @property
+    def key(self) -> SubjectKey:
+        return SubjectKey(self.repository.id, self.kind, self.head_sha)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CiRun:
+    """The latest attempt of one run of a workflow."""
+
+    kind: ClassVar[SubjectKind] = "ci_run"
+
+    repository: Repository
+    provider: str
+    id: str
+    attempt: int
+    url: str
+    name: str
+    workflow: str
+    """Identifies the workflow across runs."""
+    workflow_path: str | None
+    """The file in the repository that defines it."""
+    conclusion: str | None
+    """`success`, `failure`, `cancelled` and so on; None until the attempt has finished."""
+    trigger: str
+    """What started it: `pull_request`, `push` and so on."""
+    head_sha: str
+    head_branch: str | None
+    head_owner: str | None
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def key(self) -> SubjectKey:
+        return ci_run_key(self.repository.id, self.provider, self.id)
+
+
+def ci_run_key(repository_id: int, provider: str, run_id: str) -> SubjectKey:
+    return SubjectKey(repository_id, CiRun.kind, f"{provider}:{run_id}")
+
+
+Subject = Issue | PullRequest | MergeGroup | CiRun | Repository
