@@ -1,0 +1,1 @@
+"""What Usher keeps. Each module holds plain functions on a connection; `Database` runs them."""

@@ -1,0 +1,49 @@
+"""The decision log: what each evaluation found, and what came of it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import Connection, insert, select
+
+from bot.model.state import Finding
+from bot.model.subjects import SubjectKey
+from bot.store.sql import from_json, to_json
+from bot.store.tables import decisions
+
+
+@dataclass(frozen=True)
+class Action:
+    what: str
+    result: Literal["done", "observed", "withheld", "refused", "failed"]
+    details: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    subject: SubjectKey
+    at: datetime
+    mode: str
+    events: tuple[str, ...]
+    findings: dict[str, tuple[Finding, ...]]
+    could_not_check: dict[str, str]
+    actions: tuple[Action, ...]
+
+
+def add(connection: Connection, decision: Decision) -> None:
+    key = decision.subject
+    row = {"repository_id": key.repository_id, "subject": str(key), "at": decision.at}
+    connection.execute(insert(decisions), row | {"data": to_json(decision)})
+
+
+def latest(
+    connection: Connection, repository_id: int, limit: int, number: int | None = None
+) -> list[Decision]:
+    """Oldest first; with `number`, only those about that issue or pull request."""
+    query = select(decisions.c.data).order_by(decisions.c.position.desc()).limit(limit)
+    if number is None:
+        query = query.where(decisions.c.repository_id == repository_id)
+    else:
+        keys = [SubjectKey(repository_id, kind, str(number)) for kind in ("issue", "pull_request")]
+        query = query.where(decisions.c.subject.in_(map(str, keys)))
+    return [from_json(Decision, data) for data in connection.scalars(query)][::-1]

@@ -1,0 +1,103 @@
+"""Writes that must not happen twice. An intent is stored before its write, under a unique key."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+
+from bot.model.details import PastRetry, RecentRetries, RetryState
+from bot.model.signals import now
+from bot.model.subjects import SubjectKey
+from bot.store.sql import from_json, insert_new, to_json
+from bot.store.tables import intents, repositories
+
+
+class Taken(Exception):
+    """Another job stored the same intent first."""
+
+
+@dataclass(frozen=True)
+class Intent:
+    repository_id: int
+    kind: Literal["comment", "check", "retry"]
+    name: str
+    topic: str = ""
+    data: Any = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.name}"
+
+
+def for_comment(subject: SubjectKey) -> Intent:
+    return Intent(subject.repository_id, "comment", subject.id)
+
+
+def for_check(repository_id: int, sha: str) -> Intent:
+    return Intent(repository_id, "check", sha)
+
+
+def for_retry(retry: PastRetry) -> Intent:
+    name = f"{retry.workflow}:{retry.head_sha}:{retry.serial}"
+    return Intent(retry.run.repository_id, "retry", name, retry.head_sha, to_json(retry))
+
+
+def claim(connection: Connection, intent: Intent) -> None:
+    row = {"kind": intent.kind, "topic": intent.topic, "state": "pending", "at": now(), "data": intent.data}
+    if not insert_new(connection, intents, repository_id=intent.repository_id, key=intent.key, **row):
+        raise Taken(intent.key)
+
+
+def close(connection: Connection, intent: Intent, state: RetryState = "done") -> None:
+    connection.execute(update(intents).where(*_this(intent)).values(state=state, data=intent.data))
+
+
+def fulfil(connection: Connection, intent: Intent, save_result: Callable[[Connection], None]) -> None:
+    close(connection, intent)
+    save_result(connection)
+
+
+def renew(connection: Connection, intent: Intent) -> None:
+    """The write is being sent now, so the wait for its effect starts here."""
+    connection.execute(update(intents).where(*_this(intent)).values(at=now()))
+
+
+def release(connection: Connection, intent: Intent) -> None:
+    """The write certainly did not happen, so it may be tried again."""
+    connection.execute(delete(intents).where(*_this(intent)))
+
+
+def pending_since(connection: Connection, intent: Intent) -> datetime | None:
+    query = select(intents.c.at).where(*_this(intent), intents.c.state == "pending")
+    found: datetime | None = connection.scalar(query)
+    return found
+
+
+def retries(connection: Connection, repository_id: int, head_sha: str) -> list[PastRetry]:
+    query = select(intents).where(
+        intents.c.repository_id == repository_id, intents.c.kind == "retry", intents.c.topic == head_sha
+    )
+    rows = sorted(connection.execute(query), key=lambda row: row.at)
+    return [replace(from_json(PastRetry, row.data), state=row.state) for row in rows]
+
+
+def recent_retries(connection: Connection, repository_id: int, installation_limit: int) -> RecentRetries:
+    installation = select(repositories.c.installation_id).where(repositories.c.id == repository_id)
+    siblings = repositories.alias()
+    neighbours = select(siblings.c.id).where(siblings.c.installation_id == installation.scalar_subquery())
+    query = select(func.count().filter(intents.c.repository_id == repository_id), func.count()).where(
+        intents.c.kind == "retry",
+        intents.c.at > now() - timedelta(hours=1),
+        intents.c.state != "refused",
+        intents.c.repository_id.in_(neighbours),
+    )
+    own, all_together = connection.execute(query).one()
+    return RecentRetries(
+        in_repository=own, in_installation=all_together, installation_limit=installation_limit
+    )
+
+
+def _this(intent: Intent) -> list[ColumnElement[bool]]:
+    return [intents.c.repository_id == intent.repository_id, intents.c.key == intent.key]

@@ -1,0 +1,47 @@
+"""The emergency stop. Maintainers and the operator each have a switch; either one stops Usher."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import Connection, select
+
+from bot.model.signals import Signal
+from bot.model.subjects import SubjectKey
+from bot.store import subjects
+from bot.store.sql import upsert
+from bot.store.tables import switches
+
+Holder = Literal["maintainer", "operator"]
+
+_EVERY_REPOSITORY = 0
+
+
+def flip(
+    connection: Connection, repository_id: int | None, holder: Holder, *, paused: bool, at: datetime
+) -> list[Signal]:
+    """Set a switch, for all repositories if None, and return wakes for the subjects that it affects."""
+    scope = repository_id or _EVERY_REPOSITORY
+    last = select(switches.c.at).where(switches.c.repository_id == scope, switches.c.holder == holder)
+    # Deliveries come out of order: the switch follows what was said last, not what arrived last.
+    if (connection.scalar(last) or at) > at:
+        return []
+    upsert(connection, switches, {"repository_id": scope, "holder": holder, "paused": paused, "at": at})
+    affected = (subjects.with_red_check if paused else subjects.release_held)(connection, repository_id)
+    return [Signal(subject=key, event="pause" if paused else "resume") for key in affected]
+
+
+def hold_if_paused(connection: Connection, subject: SubjectKey) -> bool:
+    """In one transaction, so that a resume cannot slip in between and miss the subject."""
+    paused = paused_by(connection, subject.repository_id) is not None
+    # A CI failure is stale by the time of a resume, and must not set off a burst of re-runs.
+    if paused and subject.kind != "ci_run":
+        subjects.hold(connection, subject)
+    return paused
+
+
+def paused_by(connection: Connection, repository_id: int | None) -> Holder | None:
+    """The operator, if both hold it, since maintainers cannot lift that pause."""
+    scopes = {repository_id or _EVERY_REPOSITORY, _EVERY_REPOSITORY}
+    query = select(switches.c.holder).where(switches.c.repository_id.in_(scopes), switches.c.paused)
+    holders = set(connection.scalars(query))
+    return "operator" if "operator" in holders else "maintainer" if holders else None
