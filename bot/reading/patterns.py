@@ -1,0 +1,56 @@
+"""Option types for the patterns that maintainers write."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import re2
+from pathspec import GitIgnoreSpec
+from pydantic import AfterValidator
+
+# Lines that any log has. A pattern that finds one of them would excuse every failure.
+_ORDINARY_LINES = (
+    "",
+    "1 failed, 2 passed",
+    "AssertionError: expected 1, got 2",
+    "error: build failed",
+    "ERROR FAILED Error Exception",
+    "##[error]Process completed with exit code 1.",
+)
+
+
+def _valid_regex(pattern: str) -> str:
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+        raise ValueError(f"not a valid RE2 pattern ({reason})") from None
+    return pattern
+
+
+def _narrow_regex(pattern: str) -> str:
+    for line in _ORDINARY_LINES:
+        if re2.search(pattern, line):
+            raise ValueError(f"too broad: it also matches {line!r}")
+    return pattern
+
+
+def _valid_path_pattern(pattern: str) -> str:
+    GitIgnoreSpec.from_lines([pattern], backend="re2")
+    return pattern
+
+
+Regex = Annotated[str, AfterValidator(_valid_regex)]
+"""RE2 syntax, which runs in linear time whoever wrote the pattern."""
+NarrowRegex = Annotated[Regex, AfterValidator(_narrow_regex)]
+PathPattern = Annotated[str, AfterValidator(_valid_path_pattern)]
+"""As in `.gitignore`."""
+
+
+class PathPatterns:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._spec = GitIgnoreSpec.from_lines(patterns, backend="re2")
+
+    def match(self, path: str) -> bool:
+        return self._spec.match_file(path)
