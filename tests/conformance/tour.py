@@ -120,6 +120,7 @@ async def _actions(scene: Scene) -> None:
         run.finish()
     scene.repo.finish_run(conclusion="startup_failure")
     await scene.get(f"/actions/workflows/{run.workflow.id}/runs?branch=main&event=push&status=completed")
+    await scene.get(f"/actions/runs?head_sha={run.commit.sha}")
 
 
 async def _refusals(scene: Scene) -> None:

@@ -13,18 +13,27 @@ def get_run(request: Request) -> Reply:
 
 
 @route("GET", REPO + "/actions/workflows/{workflow_id}/runs", "actions")
-def list_runs(request: Request) -> Reply:
-    query, wanted = request.query, request.parameters["workflow_id"]
+def list_runs_of_workflow(request: Request) -> Reply:
+    wanted = request.parameters["workflow_id"]
     workflows = request.repository.workflows.values()
     workflow = found(
         next((each for each in workflows if wanted in (str(each.id), each.path.split("/")[-1])), None)
     )
+    return _filtered(request, [run for run in request.repository.runs if run.workflow is workflow])
+
+
+@route("GET", REPO + "/actions/runs", "actions")
+def list_runs(request: Request) -> Reply:
+    return _filtered(request, request.repository.runs)
+
+
+def _filtered(request: Request, oldest_first: list[Run]) -> Reply:
+    query = request.query
     runs = [
         run
-        for run in reversed(request.repository.runs)
-        if run.workflow is workflow
+        for run in reversed(oldest_first)
         # By name alone, so a fork's branch called "main" matches too.
-        and query.get("branch") in (None, run.branch)
+        if query.get("branch") in (None, run.branch)
         and query.get("event") in (None, run.event)
         and query.get("head_sha") in (None, run.commit.sha)
         and query.get("actor") in (None, run.commit.author)

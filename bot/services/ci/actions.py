@@ -1,0 +1,97 @@
+"""GitHub Actions."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from bot.model.details import CiJob, CiStep
+from bot.model.subjects import CiRun
+from bot.reading.workflows import Workflow, called_files, read_workflow
+from bot.services.github.repository import RepositoryApi
+from bot.services.github.snapshots import Json, moment
+
+_RECENT_RUNS = 20
+_MOST_WORKFLOW_FILES = 10
+
+
+class GitHubActions:
+    name = "actions"
+
+    def __init__(self, github: RepositoryApi) -> None:
+        self._github = github
+
+    async def run(self, run_id: str) -> CiRun:
+        return self._run(await self._github.get("/actions/runs/{id}", id=run_id))
+
+    async def runs(self, head_sha: str) -> list[CiRun]:
+        pages = self._github.pages("/actions/runs{?head_sha}", "workflow_runs", head_sha=head_sha)
+        return [self._run(each) async for each in pages]
+
+    async def branch_runs(self, run: CiRun, branch: str) -> list[CiRun]:
+        path = "/actions/workflows/{id}/runs{?branch,per_page}"
+        workflow_id = run.workflow.removeprefix(f"{self.name}:")
+        page = await self._github.get(path, id=workflow_id, branch=branch, per_page=_RECENT_RUNS)
+        # The filter also lets through pull requests from a fork's branch of the same name.
+        return [
+            self._run(each) for each in page["workflow_runs"] if not each["event"].startswith("pull_request")
+        ]
+
+    async def was_restarted(self, run: CiRun) -> bool:
+        fresh = await self.run(run.id)
+        return fresh.attempt > run.attempt or fresh.conclusion is None
+
+    async def jobs(self, run: CiRun) -> list[CiJob]:
+        pages = self._github.pages("/actions/runs/{id}/attempts/{n}/jobs", "jobs", id=run.id, n=run.attempt)
+        return [
+            CiJob(
+                id=str(job["id"]),
+                name=job["name"],
+                url=job["html_url"] or run.url,
+                conclusion=job["conclusion"],
+                steps=tuple(CiStep(name=s["name"], conclusion=s["conclusion"]) for s in job.get("steps", ())),
+                check_run_id=job["check_run_url"].rpartition("/")[2],
+            )
+            async for job in pages
+        ]
+
+    async def annotations(self, job: CiJob) -> list[str]:
+        page = await self._github.get(
+            "/check-runs/{id}/annotations{?per_page}", id=job.check_run_id, per_page=100
+        )
+        return [each["message"] for each in page if each["message"] and each["annotation_level"] == "failure"]
+
+    async def workflow(self, run: CiRun, branch: str) -> Workflow | None:
+        files: dict[str, bytes] = {}
+        wanted = [run.workflow_path or ""]
+        for path in wanted:
+            if len(files) < _MOST_WORKFLOW_FILES and (content := await self._github.file(path, branch)):
+                files[path] = content
+                wanted += [
+                    each for each in await asyncio.to_thread(called_files, content) if each not in wanted
+                ]
+        return await asyncio.to_thread(read_workflow, wanted[0], files)
+
+    def log(self, job: CiJob) -> AsyncIterator[bytes]:
+        return self._github.download("/actions/jobs/{id}/logs", id=job.id)
+
+    async def retry(self, run: CiRun) -> None:
+        await self._github.post("/actions/runs/{id}/rerun-failed-jobs", {}, id=run.id)
+
+    def _run(self, data: Json) -> CiRun:
+        head_owner = (data.get("head_repository") or {}).get("owner") or {}
+        return CiRun(
+            repository=self._github.repository,
+            provider=self.name,
+            id=str(data["id"]),
+            attempt=data.get("run_attempt", 1),
+            url=data["html_url"],
+            name=data.get("name") or data["path"],
+            workflow=f"{self.name}:{data['workflow_id']}",
+            workflow_path=data["path"].partition("@")[0],
+            conclusion=data["conclusion"] if data["status"] == "completed" else None,
+            trigger=data["event"],
+            head_sha=data["head_sha"],
+            head_branch=data["head_branch"],
+            head_owner=head_owner.get("login"),
+            created_at=moment(data["created_at"]),
+            updated_at=moment(data["updated_at"]),
+        )

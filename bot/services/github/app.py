@@ -1,0 +1,96 @@
+"""Act as the App: its JWT, its identity, and a cached token for each installation."""
+
+import asyncio
+import time
+from typing import Any
+
+import aiohttp
+from cachetools import TTLCache
+from gidgethub.apps import get_jwt
+
+from bot.credentials import Credentials
+from bot.errors import Refused, Unavailable, Uninstalled
+from bot.model.subjects import User
+from bot.services.github.client import Client, Transport
+
+# A JWT lasts 9 minutes from now, a token an hour. Counting from our own clock makes skew harmless.
+_JWT_SECONDS = 7 * 60
+_TOKEN_SECONDS = 55 * 60
+
+
+class GitHubApp:
+    def __init__(self, session: aiohttp.ClientSession, credentials: Credentials) -> None:
+        self.id = credentials.app_id
+        self.login: str | None = None
+        """Known once `identify` has succeeded."""
+        self._transport = Transport(session, credentials.api_url)
+        self._as_app = Client(self._transport, _Jwt(credentials))
+        self._installations: dict[int, Client] = {}
+
+    def installation(self, installation_id: int) -> Client:
+        if installation_id not in self._installations:
+            self._installations[installation_id] = Client(
+                self._transport, _Token(self._as_app, installation_id)
+            )
+        return self._installations[installation_id]
+
+    async def identify(self) -> str:
+        if self.login is None:
+            self.login = f"{(await self._as_app.getitem('/app'))['slug']}[bot]"
+        return self.login
+
+    async def is_usher(self, user: User) -> bool:
+        return user.is_bot and user.login == await self.identify()
+
+
+async def convert_manifest(session: aiohttp.ClientSession, api_url: str, code: str) -> dict[str, Any]:
+    client = Client(Transport(session, api_url))
+    app: dict[str, Any] = await client.post("/app-manifests/{code}/conversions", {"code": code}, data=b"")
+    return app
+
+
+class _Jwt:
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+        self._cache: TTLCache[None, str] = TTLCache(1, _JWT_SECONDS, timer=time.time)
+
+    async def header(self) -> str:
+        if (header := self._cache.get(None)) is None:
+            app_id, key = str(self._credentials.app_id), self._credentials.private_key
+            # Loading an RSA key takes tens of milliseconds.
+            token = await asyncio.to_thread(get_jwt, app_id=app_id, private_key=key)
+            header = self._cache[None] = f"Bearer {token}"
+        return header
+
+    def rejected(self, header: str) -> None:
+        self._cache.clear()
+
+
+class _Token:
+    def __init__(self, as_app: Client, installation_id: int) -> None:
+        self._as_app = as_app
+        self._installation_id = installation_id
+        self._cache: TTLCache[None, str] = TTLCache(1, _TOKEN_SECONDS, timer=time.time)
+        self._minting = asyncio.Lock()
+
+    async def header(self) -> str:
+        async with self._minting:
+            if (header := self._cache.get(None)) is None:
+                header = self._cache[None] = f"Bearer {await self._mint()}"
+            return header
+
+    def rejected(self, header: str) -> None:
+        if self._cache.get(None) == header:
+            self._cache.clear()
+
+    async def _mint(self) -> str:
+        # Whatever goes wrong here says nothing about the request that wanted the token.
+        path, variables = "/app/installations/{id}/access_tokens", {"id": self._installation_id}
+        try:
+            return str((await self._as_app.post(path, variables, data=b""))["token"])
+        except Refused as error:
+            if error.status == 404 or "suspended" in str(error):
+                raise Uninstalled(f"installation {self._installation_id}: {error}") from None
+            raise Unavailable(f"no token: {error}", in_doubt=False) from None
+        except Unavailable as error:
+            raise Unavailable(f"no token: {error}", in_doubt=False) from None

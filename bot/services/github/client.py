@@ -1,0 +1,159 @@
+"""gidgethub's client, with our credentials, cache and errors underneath it."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import aiohttp
+from cachetools import LRUCache
+from gidgethub import sansio
+from gidgethub.abc import GitHubAPI
+from yarl import URL
+
+from bot import metrics
+from bot.errors import Moved, NotFound, Refused, Unavailable
+from bot.model.markup import one_line
+from bot.services.github.quota import Quota
+
+# GitHub itself gives up on a request after 10 seconds.
+_TIMEOUT = aiohttp.ClientTimeout(total=12)
+_DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(sock_connect=12, sock_read=30)
+_CACHE_BYTES = 16 << 20
+_CHUNK_BYTES = 256 << 10
+_REDIRECTS = (301, 302, 307, 308)
+
+
+@dataclass(frozen=True)
+class _Response:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Authoriser(Protocol):
+    async def header(self) -> str: ...
+
+    def rejected(self, header: str) -> None: ...
+
+
+class Transport:
+    """What all clients share: connections, and one bounded cache of responses with an ETag."""
+
+    def __init__(self, session: aiohttp.ClientSession, api_url: str) -> None:
+        self.session = session
+        self.api_url = api_url
+        self.cache: LRUCache[tuple[object, str], _Response] = LRUCache(
+            _CACHE_BYTES, getsizeof=lambda response: len(response.body) + 2048
+        )
+
+
+class Client(GitHubAPI):
+    def __init__(self, transport: Transport, authoriser: Authoriser | None = None) -> None:
+        super().__init__("usher-bot", base_url=transport.api_url)
+        self._transport = transport
+        self._authoriser = authoriser
+        self.quota = Quota()
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def download(self, template: str, variables: Mapping[str, str]) -> AsyncIterator[bytes]:
+        """Stream what GitHub redirects to. That address is signed: it gets no token, and is never logged."""
+        url = sansio.format_url(template, variables, base_url=self.base_url)
+        redirect = await self._send("GET", url, sansio.create_headers(self.requester), b"")
+        if redirect.status == 200:
+            yield redirect.body
+            return
+        if redirect.status != 302 or "location" not in redirect.headers:
+            raise _error(redirect)
+        signed = URL(redirect.headers["location"], encoded=True)
+        try:
+            async with self._transport.session.get(signed, timeout=_DOWNLOAD_TIMEOUT) as response:
+                if response.status in (404, 410):
+                    raise NotFound("GitHub no longer has the file", response.status)
+                if response.status != 200:
+                    raise Unavailable(f"GitHub's file store answered {response.status}")
+                async for chunk in response.content.iter_chunked(_CHUNK_BYTES):
+                    yield chunk
+        except (aiohttp.ClientError, TimeoutError):
+            raise Unavailable("a download from GitHub broke off") from None
+
+    async def _request(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes = b""
+    ) -> tuple[int, Mapping[str, str], bytes]:
+        cache, cache_key = self._transport.cache, (self._authoriser, url)
+        cached = cache.get(cache_key) if method == "GET" else None
+        if cached:
+            headers = {**headers, "if-none-match": cached.headers["etag"]}
+        response = await self._send(method, url, headers, body)
+        if response.status == 304 and cached:
+            response = cached
+        elif response.status >= 300:
+            raise _error(response)
+        elif response.body and _json(response.body) is None:
+            raise Unavailable("GitHub's answer was not JSON")
+        elif method == "GET" and "etag" in response.headers and len(response.body) < _CACHE_BYTES // 8:
+            cache[cache_key] = response
+        return response.status, response.headers, response.body
+
+    async def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> _Response:
+        # Paging and redirects name whole addresses, and the token must not follow them elsewhere.
+        if URL(url).origin() != URL(self.base_url).origin():
+            raise Unavailable("GitHub pointed to another host; check USHER_GITHUB_API_URL", in_doubt=False)
+        headers = {**headers, "x-github-api-version": "2022-11-28"}
+        for _ in range(2):
+            self.quota.require()
+            if self._authoriser:
+                headers["authorization"] = await self._authoriser.header()
+            response = await self._exchange(method, url, headers, body)
+            self.quota.observe(response.status, response.headers, _message(response))
+            if response.status != 401 or not self._authoriser:
+                break
+            self._authoriser.rejected(headers["authorization"])
+        return response
+
+    async def _exchange(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> _Response:
+        try:
+            async with self._transport.session.request(
+                method,
+                URL(url, encoded=True),
+                headers=headers,
+                data=body,
+                timeout=_TIMEOUT,
+                allow_redirects=False,
+            ) as response:
+                content = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            metrics.github_requests.labels(method, "none").inc()
+            never_sent = isinstance(error, aiohttp.ClientConnectorError)
+            raise Unavailable(
+                f"GitHub did not answer ({type(error).__name__})", in_doubt=not never_sent
+            ) from None
+        metrics.github_requests.labels(method, response.status).inc()
+        return _Response(response.status, response.headers, content)
+
+
+def _json(body: bytes) -> Any:
+    try:
+        return json.loads(body)
+    except ValueError:
+        return None
+
+
+def _message(response: _Response) -> str:
+    data = _json(response.body) if response.status >= 300 else None
+    return one_line(str(data.get("message", ""))) if isinstance(data, dict) else ""
+
+
+def _error(response: _Response) -> Exception:
+    status = response.status
+    message = f"GitHub answered {status} {_message(response)}".strip()
+    if status in _REDIRECTS:
+        return Moved(message, response.headers.get("location", ""))
+    if status in (404, 410):
+        return NotFound(message, status)
+    if status == 401:
+        return Unavailable(f"{message}; check USHER_APP_ID, the private key and the clock", in_doubt=False)
+    return Refused(message, status) if 400 <= status < 500 and status != 408 else Unavailable(message)

@@ -1,0 +1,188 @@
+"""Everything that Usher reads from, and writes to, one repository."""
+
+import base64
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+from bot.errors import Moved, NotFound, Refused
+from bot.model.details import Comment, LabelChange
+from bot.model.outcomes import Label
+from bot.model.state import CheckRun
+from bot.model.subjects import Issue, PullRequest, Repository, User
+from bot.services.github import snapshots
+from bot.services.github.app import GitHubApp
+from bot.services.github.client import Client
+
+CHECK_NAME = "Usher"
+
+_REPOSITORY = "/repos/{owner}/{repo}"
+_MAINTAINER_ROLES = {"triage", "write", "maintain", "admin"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    is_folder: bool
+
+
+class FileTooLarge(Exception):
+    """GitHub inlines no file over 1 MB."""
+
+
+class RepositoryApi:
+    def __init__(self, app: GitHubApp, client: Client, repository: Repository) -> None:
+        self.app = app
+        self.client = client
+        self.repository = repository
+
+    async def get(self, path: str, **variables: Any) -> Any:
+        return await self.client.getitem(*self._address(path, variables))
+
+    def pages(self, path: str, key: str | None = None, **variables: Any) -> AsyncIterator[Any]:
+        paged = path + ("{&per_page}" if "{?" in path else "{?per_page}")
+        return self.client.getiter(*self._address(paged, variables | {"per_page": 100}), iterable_key=key)
+
+    async def post(self, path: str, data: Any, **variables: Any) -> Any:
+        return await self.client.post(*self._address(path, variables), data=data)
+
+    def download(self, path: str, **variables: Any) -> AsyncIterator[bytes]:
+        return self.client.download(*self._address(path, variables))
+
+    def _address(self, path: str, variables: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        return _REPOSITORY + path, {"owner": self.repository.owner, "repo": self.repository.name} | variables
+
+    async def locate(self) -> Repository:
+        """The repository as it is named now."""
+        try:
+            return snapshots.repository(await self.get(""))
+        except Moved as moved:
+            return snapshots.repository(await self.client.getitem(moved.location))
+
+    async def owners_defaults(self) -> "RepositoryApi | None":
+        """The owner's `.github` repository. A private one is not ours to quote."""
+        try:
+            found = snapshots.repository(await self.get("", repo=".github"))
+        except (Refused, Moved):
+            return None
+        return None if found.private else RepositoryApi(self.app, self.client, found)
+
+    async def file(self, path: str, ref: str | None = None) -> bytes | None:
+        data = await self._contents(path, ref)
+        if not isinstance(data, dict) or data["type"] != "file":
+            return None
+        if data["encoding"] != "base64":
+            raise FileTooLarge(path)
+        return base64.b64decode(data["content"])
+
+    async def folder(self, path: str) -> list[Entry]:
+        data = await self._contents(path, None)
+        return [Entry(each["path"], each["type"] == "dir") for each in data] if isinstance(data, list) else []
+
+    async def _contents(self, path: str, ref: str | None) -> Any:
+        try:
+            return await self.get("/contents{/parts*}{?ref}", parts=path.split("/"), ref=ref)
+        except NotFound:
+            return None
+
+    async def is_maintainer(self, user: User) -> bool:
+        if user.is_bot:
+            return False
+        try:
+            data = await self.get("/collaborators/{login}/permission", login=user.login)
+        except NotFound:
+            return False
+        # A custom role has its own name; what it allows shows in the other two fields.
+        may_triage = ((data.get("user") or {}).get("permissions") or {}).get("triage", False)
+        return bool({data.get("role_name"), data["permission"]} & _MAINTAINER_ROLES or may_triage)
+
+    async def issue(self, number: int) -> Issue:
+        return snapshots.issue(await self.get("/issues/{number}", number=number), self.repository)
+
+    async def pull_request(self, number: int) -> PullRequest:
+        return snapshots.pull_request(await self.get("/pulls/{number}", number=number), self.repository)
+
+    async def open_pull_requests(self, owner: str, branch: str) -> list[PullRequest]:
+        pages = self.pages("/pulls{?state,head}", state="open", head=f"{owner}:{branch}")
+        return [snapshots.pull_request(each, self.repository) async for each in pages]
+
+    async def changed_paths(self, number: int) -> AsyncIterator[str]:
+        async for file in self.pages("/pulls/{number}/files", number=number):
+            yield file["filename"]
+            if file.get("previous_filename"):
+                yield file["previous_filename"]
+
+    async def comments(self, number: int) -> list[Comment]:
+        return [
+            snapshots.comment(each) async for each in self.pages("/issues/{number}/comments", number=number)
+        ]
+
+    async def label_changes(self, number: int) -> list[LabelChange]:
+        changes = []
+        async for event in self.pages("/issues/{number}/events", number=number):
+            if event["event"] in ("labeled", "unlabeled"):
+                actor = snapshots.user(event["actor"])
+                change = LabelChange(
+                    id=event["id"],
+                    label=event["label"]["name"],
+                    added=event["event"] == "labeled",
+                    actor=actor,
+                    by_usher=await self.app.is_usher(actor),
+                    at=snapshots.moment(event["created_at"]),
+                )
+                changes.append(change)
+        return sorted(changes, key=lambda change: (change.at, change.id))
+
+    async def find_check(self, sha: str) -> int | None:
+        path = "/commits/{sha}/check-runs{?check_name,app_id}"
+        async for check in self.pages(path, "check_runs", sha=sha, check_name=CHECK_NAME, app_id=self.app.id):
+            return int(check["id"])
+        return None
+
+    async def create_check(self, check: CheckRun) -> int:
+        data = {"name": CHECK_NAME, "head_sha": check.sha} | _check_result(check)
+        return int((await self.post("/check-runs", data))["id"])
+
+    async def update_check(self, check_id: int, check: CheckRun) -> None:
+        await self.client.patch(
+            *self._address("/check-runs/{id}", {"id": check_id}), data=_check_result(check)
+        )
+
+    async def create_comment(self, number: int, body: str) -> int:
+        return int((await self.post("/issues/{number}/comments", {"body": body}, number=number))["id"])
+
+    async def update_comment(self, comment_id: int, body: str) -> None:
+        await self.client.patch(
+            *self._address("/issues/comments/{id}", {"id": comment_id}), data={"body": body}
+        )
+
+    async def react(self, comment_id: int, reaction: str) -> None:
+        await self.post("/issues/comments/{id}/reactions", {"content": reaction}, id=comment_id)
+
+    async def add_label(self, number: int, label: Label) -> None:
+        try:
+            await self.get("/labels/{name}", name=label.name)
+        except NotFound:
+            await self._create_label(label)
+        await self.post("/issues/{number}/labels", {"labels": [label.name]}, number=number)
+
+    async def _create_label(self, label: Label) -> None:
+        try:
+            await self.post(
+                "/labels", {"name": label.name, "color": label.color, "description": label.description}
+            )
+        except Refused as error:
+            # Another job may have just created it.
+            if error.status != 422:
+                raise
+
+    async def remove_label(self, number: int, name: str) -> None:
+        try:
+            await self.client.delete(*self._address("/issues/{n}/labels/{name}", {"n": number, "name": name}))
+        except NotFound:
+            return
+
+
+def _check_result(check: CheckRun) -> dict[str, Any]:
+    output = {"title": check.title, "summary": check.summary}
+    return {"status": "completed", "conclusion": check.conclusion, "output": output}

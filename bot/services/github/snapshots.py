@@ -1,0 +1,71 @@
+"""GitHub's JSON, as our own plain data."""
+
+from datetime import datetime
+from typing import Any
+
+from bot.model.details import Comment
+from bot.model.subjects import Issue, PullRequest, Repository, User
+
+Json = dict[str, Any]
+
+
+def moment(text: str) -> datetime:
+    return datetime.fromisoformat(text)
+
+
+def user(data: Json | None) -> User:
+    """A deleted account is null."""
+    return User(login=data["login"], is_bot=data.get("type") == "Bot") if data else User(login="ghost")
+
+
+def repository(data: Json) -> Repository:
+    return Repository(
+        id=data["id"],
+        full_name=data["full_name"],
+        default_branch=data["default_branch"],
+        url=data["html_url"],
+        private=data["private"],
+    )
+
+
+def issue(data: Json, home: Repository) -> Issue:
+    reason = (data.get("state_reason") or "completed") if data["state"] == "closed" else None
+    return Issue(**_conversation(data, home), close_reason=reason)
+
+
+def pull_request(data: Json, home: Repository) -> PullRequest:
+    return PullRequest(
+        **_conversation(data, home),
+        head_sha=data["head"]["sha"],
+        head_branch=data["head"]["ref"],
+        base_branch=data["base"]["ref"],
+        draft=data.get("draft", False),
+        merged=bool(data.get("merged_at")),
+    )
+
+
+def comment(data: Json) -> Comment:
+    return Comment(
+        id=data["id"],
+        author=user(data["user"]),
+        body=data.get("body") or "",
+        created_at=moment(data["created_at"]),
+    )
+
+
+def _conversation(data: Json, home: Repository) -> Json:
+    return {
+        "repository": home,
+        "number": data["number"],
+        "url": data["html_url"],
+        "title": data["title"],
+        "body": data.get("body") or "",
+        "author": user(data["user"]),
+        "labels": tuple(label if isinstance(label, str) else label["name"] for label in data["labels"]),
+        "is_open": data["state"] == "open",
+        "locked": data.get("locked", False),
+        # Listings of pull requests leave the count out; assume that there is something to read.
+        "comment_count": data.get("comments", 1),
+        "created_at": moment(data["created_at"]),
+        "updated_at": moment(data["updated_at"]),
+    }
