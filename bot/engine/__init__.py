@@ -1,0 +1,1 @@
+"""From a webhook to a write: route, evaluate, plan, write."""

@@ -1,0 +1,203 @@
+"""Carry out `/usher` commands: check the sender, act once, and give a reaction as the receipt."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from bot.engine import evaluate
+from bot.engine.configuration import suggestion
+from bot.engine.live_context import SKIP, LiveContext
+from bot.engine.remember import remember
+from bot.engine.results import RuleResult, findings
+from bot.engine.visit import Visit
+from bot.engine.write import Writer
+from bot.errors import Unavailable
+from bot.model.markup import code, one_line, plain
+from bot.model.options import Options
+from bot.model.outcomes import Problem, Record
+from bot.model.rules import Audience, CommandFunction, Request
+from bot.model.signals import CommandComment, Signal, digest
+from bot.model.state import Reply
+from bot.model.subjects import Conversation, User
+from bot.store import inbox, repositories, switches
+from bot.store.decisions import Action
+
+_DONE, _DENIED, _NOT_UNDERSTOOD = "+1", "-1", "confused"
+_WHO = {"anyone": "anyone", "author": "the author and maintainers", "maintainer": "maintainers"}
+
+
+@dataclass(frozen=True)
+class _Answer:
+    receipt: str = _DONE
+    text: str = ""
+    explain: bool = False
+    result: RuleResult | None = None
+    pause: bool | None = None
+    recheck: bool = False
+
+
+@dataclass(frozen=True)
+class _Command:
+    usage: str
+    who: Audience
+    help: str
+    carry_out: Callable[[Request], Awaitable[_Answer]]
+
+
+class Commands:
+    def __init__(self, visit: Visit, subject: Conversation, ctx: LiveContext) -> None:
+        self._visit = visit
+        self._subject = subject
+        self._ctx = ctx
+        self._rules = [rule.name for rule, _ in visit.rules if rule.functions_for(subject.kind)]
+        self._commands = {
+            "help": _Command("", "anyone", "List the commands.", self._help),
+            "explain": _Command("", "anyone", "Show what each rule found here.", self._explain),
+            "recheck": _Command("", "author", "Check again now.", self._recheck),
+            "skip": _Command(
+                "<rule> <reason>", "maintainer", "Waive a rule here.", partial(self._skip, True)
+            ),
+            "unskip": _Command(
+                "<rule>", "maintainer", "Apply a waived rule again.", partial(self._skip, False)
+            ),
+            "pause": _Command("", "maintainer", "Stop Usher in the whole repository.", self._pause),
+            "resume": _Command("", "maintainer", "End the pause.", self._resume),
+        }
+        for rule, options in visit.rules:
+            for each in rule.commands:
+                if each.takes(subject.kind):
+                    summary = (inspect.getdoc(each.function) or "").partition("\n")[0]
+                    action = partial(self._ask_rule, rule.name, each, options)
+                    self._commands[each.name] = _Command(each.usage, each.who, summary, action)
+
+    async def carry_out_all(self) -> None:
+        for index, signal in enumerate(self._visit.signals):
+            if not (comment := signal.commands):
+                continue
+            if comment.receipt is None:
+                signal, receipt = await self._carry_out(signal, comment)
+            else:
+                receipt = comment.receipt
+            await Writer(self._visit, despite_pause=True).react(comment.comment_id, receipt)
+            self._visit.signals[index] = replace(signal, commands=None)
+            await self._visit.engine.database.write(inbox.rewrite, self._visit.signals[index])
+
+    async def _carry_out(self, signal: Signal, comment: CommandComment) -> tuple[Signal, str]:
+        sender = User(login=signal.sender)
+        edited = comment.subject_digest != digest(self._subject.title, self._subject.body)
+        answers, replies = [], []
+        for index, line in enumerate(comment.lines):
+            name, *argument = line.split(maxsplit=1)
+            request = Request(
+                id=f"{comment.comment_id}.{index}",
+                name=name.lower().rstrip(".!"),
+                argument="".join(argument),
+                sender=sender,
+                at=comment.at,
+                subject_edited=edited,
+            )
+            answer = await self._answer(request)
+            answers.append(answer)
+            if answer.text or answer.explain:
+                replies.append(Reply(request.name, sender.login, answer.text, answer.explain))
+            what = f"carry out /usher {one_line(request.name, 40)} for {sender.login}"
+            self._visit.actions.append(
+                Action(what, "done" if answer.receipt == _DONE else "withheld", answer.text)
+            )
+
+        receipt = next((answer.receipt for answer in answers if answer.receipt != _DONE), _DONE)
+        if replies or receipt == _DONE:
+            self._visit.state.replies = list(dict.fromkeys(replies))
+        cause = "recheck" if any(answer.recheck for answer in answers) else signal.cause
+        signal = replace(signal, cause=cause, commands=replace(comment, receipt=receipt))
+        await self._visit.engine.queue.commit(partial(self._commit, signal, comment, answers))
+        return signal, receipt
+
+    def _commit(
+        self, signal: Signal, comment: CommandComment, answers: list[_Answer], connection: Connection
+    ) -> list[Signal]:
+        """The effects and the mark that they are done are one transaction: never lost, never twice."""
+        repository_id = self._visit.key.repository_id
+        inbox.rewrite(connection, signal)
+        wakes = remember(self._visit, [answer.result for answer in answers if answer.result], connection)
+        for answer in answers:
+            if answer.pause is not None:
+                wakes += switches.flip(
+                    connection, repository_id, "maintainer", paused=answer.pause, at=comment.at
+                )
+            if answer.recheck:
+                repositories.mark_files_changed(connection, repository_id)
+        return wakes
+
+    async def _answer(self, request: Request) -> _Answer:
+        command = self._commands.get(request.name)
+        if command and await self._may(request.sender, command.who):
+            return await command.carry_out(request)
+        if command:
+            answer = _Answer(_DENIED, f"This command is for {_WHO[command.who]}.")
+        else:
+            answer = _Answer(
+                _NOT_UNDERSTOOD, f"There is no such command here; {suggestion(request.name, self._commands)}"
+            )
+        # A passer-by's mistake is not worth a comment that notifies everyone.
+        return answer if await self._may(request.sender, "author") else replace(answer, text="")
+
+    async def _may(self, sender: User, who: Audience) -> bool:
+        is_author = sender.login == self._subject.author.login
+        return who == "anyone" or (who == "author" and is_author) or await self._ctx.is_maintainer(sender)
+
+    async def _help(self, request: Request) -> _Answer:
+        rows = [
+            f"| {code(f'/usher {name} {each.usage}')} | {each.help} | {_WHO[each.who]} |"
+            for name, each in self._commands.items()
+        ]
+        rules = ", ".join(map(code, self._rules)) or "none"
+        return _Answer(
+            text="\n".join(
+                ["| Command | Effect | For |", "|---|---|---|", *rows, "", f"Rules here: {rules}."]
+            )
+        )
+
+    async def _explain(self, request: Request) -> _Answer:
+        return _Answer(explain=True)
+
+    async def _recheck(self, request: Request) -> _Answer:
+        self._visit.state.adopted |= set(self._rules)
+        return _Answer(recheck=True)
+
+    async def _skip(self, skip: bool, request: Request) -> _Answer:
+        name, *reason = request.argument.split(maxsplit=1) or [""]
+        rule = name.strip("`:,").lower().replace("-", "_")
+        if rule not in self._rules:
+            return _Answer(_NOT_UNDERSTOOD, f"Name a rule that applies here; {suggestion(rule, self._rules)}")
+        if skip and not reason:
+            return _Answer(
+                _NOT_UNDERSTOOD, f"Give a reason too, as in `/usher skip {rule} only fixes a typo`."
+            )
+        data = {"skip": skip, "by": request.sender.login, "reason": "".join(reason)}
+        return _Answer(result=RuleResult(rule, (Record(SKIP, request.id, data, topic=rule, at=request.at),)))
+
+    async def _pause(self, request: Request) -> _Answer:
+        return _Answer(pause=True)
+
+    async def _resume(self, request: Request) -> _Answer:
+        holder = await self._visit.engine.database.read(switches.paused_by, self._visit.key.repository_id)
+        return _Answer(_DENIED if holder == "operator" else _DONE, pause=False)
+
+    async def _ask_rule(
+        self, rule: str, command: CommandFunction, options: Options, request: Request
+    ) -> _Answer:
+        arguments = (self._subject, options, self._ctx, request)
+        result = await evaluate.run(rule, [command], arguments, self._visit.engine.pacing.rule_deadline)
+        if result.error and result.outage:
+            raise Unavailable(result.error)
+        if result.error:
+            return _Answer(_NOT_UNDERSTOOD, f"Usher could not carry this out: {plain(result.error)}.")
+        text = "\n\n".join(f"{each.summary} {each.details}".strip() for each in findings(result))
+        if result.of(Problem):
+            return _Answer(_NOT_UNDERSTOOD, text)
+        self._visit.state.adopted.add(rule)
+        return _Answer(text=text, result=result)

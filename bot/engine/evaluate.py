@@ -1,0 +1,85 @@
+"""Run the rules on a subject, each shielded from the others' faults."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+import structlog
+from pydantic_core import to_jsonable_python
+
+from bot import metrics
+from bot.engine.live_context import LiveContext
+from bot.engine.results import RuleResult
+from bot.engine.visit import Visit
+from bot.errors import Moved, Postponed, ServiceError, Unavailable, Uninstalled
+from bot.model.markup import code, plain
+from bot.model.outcomes import Outcome, Record, Skipped, Wake
+from bot.model.rules import Declaration
+from bot.model.subjects import CiRun, Conversation, Subject
+
+log = structlog.get_logger()
+
+
+async def evaluate(visit: Visit, subject: Subject, ctx: LiveContext) -> list[RuleResult]:
+    skips = await ctx.skips(subject.key) if isinstance(subject, Conversation) else {}
+    pacing = visit.engine.pacing
+    deadline = pacing.ci_rule_deadline if isinstance(subject, CiRun) else pacing.rule_deadline
+    results = []
+    for rule, options in visit.rules:
+        if not (functions := rule.functions_for(subject.kind)):
+            continue
+        if skip := skips.get(rule.name):
+            verdict = Skipped(f"Skipped by {code(skip.data['by'])}: {plain(skip.data['reason'])}")
+            results.append(RuleResult(rule.name, (verdict,)))
+            continue
+        result = await run(rule.name, functions, (subject, options, ctx), deadline)
+        results.append(replace(result, predates_rule=not applies(visit, subject, rule.name)))
+    return results
+
+
+def applies(visit: Visit, subject: Subject, rule: str) -> bool:
+    """What is older than a rule is left alone until its author changes it, or someone asks."""
+    if not isinstance(subject, Conversation) or rule in visit.state.adopted:
+        return True
+    return subject.created_at >= visit.in_force.rules_since.get(rule, visit.now)
+
+
+async def run(
+    rule: str, functions: Iterable[Declaration], arguments: tuple[Any, ...], deadline: timedelta
+) -> RuleResult:
+    """All of a rule's outcomes, or none: half an answer is no answer."""
+    outcomes: list[Outcome] = []
+    outage = False
+    try:
+        async with asyncio.timeout(deadline.total_seconds()):
+            for each in functions:
+                outcomes += [_checked(outcome) async for outcome in each.function(*arguments)]
+    except (Postponed, Moved, Uninstalled):
+        # These concern the whole job, not the rule that happened to meet them.
+        raise
+    except ServiceError as error:
+        reason, outage = str(error), isinstance(error, Unavailable)
+        log.warning("A rule could not check", rule=rule, reason=reason)
+    except Exception as error:
+        # An exception's text may hold anything, so only the operator's log gets it.
+        reason = "the rule took too long" if isinstance(error, TimeoutError) else "the rule crashed"
+        log.exception("A rule could not check", rule=rule, reason=reason)
+    else:
+        return RuleResult(rule, tuple(outcomes))
+    metrics.rule_errors.labels(rule).inc()
+    return RuleResult(rule, error=reason, outage=outage)
+
+
+def _checked(outcome: Outcome) -> Outcome:
+    """Find here what would otherwise fail later, in the transaction that all the rules share."""
+    if not isinstance(outcome, Outcome):
+        raise TypeError(f"a rule yielded {outcome!r}, which is no outcome")
+    for name in ("summary", "fix", "details", "name", "kind", "key", "topic"):
+        str.encode(getattr(outcome, name, ""))
+    if isinstance(outcome, Record):
+        to_jsonable_python(dict(outcome.data))
+    if isinstance(outcome, Record | Wake) and outcome.at and outcome.at.tzinfo is None:
+        raise ValueError("a time needs its zone; start from ctx.now")
+    return outcome

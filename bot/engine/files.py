@@ -1,0 +1,151 @@
+"""A repository's configuration and templates: from its default branch, cached until a push changes them."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
+from weakref import WeakValueDictionary
+
+import structlog
+from cachetools import TTLCache
+from sqlalchemy import Connection
+
+from bot.engine.configuration import (
+    PATHS,
+    TOO_LARGE,
+    ConfigurationError,
+    configuration_text,
+    parse_configuration,
+)
+from bot.engine.rulebook import Rulebook
+from bot.model.options import Configuration
+from bot.model.signals import Signal, now
+from bot.reading.templates import Template, TemplateError, read_template
+from bot.services.github.repository import FileTooLarge, RepositoryApi
+from bot.store import repositories, subjects
+from bot.store.database import Database
+from bot.store.queue import Queue
+from bot.store.repositories import KnownRepository, StoredConfiguration
+
+log = structlog.get_logger()
+
+# A push's webhook can get lost.
+_TRUSTED_FOR = timedelta(hours=1)
+_MOST_TEMPLATES = 30
+
+
+@dataclass(frozen=True)
+class InForce:
+    """The last good configuration, and what is wrong with the file if that is no longer it."""
+
+    configuration: Configuration | None = None
+    errors: tuple[str, ...] = ()
+    rules_since: Mapping[str, datetime] = field(default_factory=dict)
+
+
+class RepositoryFiles:
+    def __init__(self, database: Database, queue: Queue, rulebook: Rulebook) -> None:
+        self._database = database
+        self._queue = queue
+        self._parse = lru_cache(512)(lambda text: parse_configuration(text, rulebook))
+        self._templates: TTLCache[tuple[int, int], list[Template]] = TTLCache(
+            256, _TRUSTED_FOR.total_seconds()
+        )
+        self._refreshing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
+        stored = known.configuration if _is_current(known) else None
+        if stored is None:
+            stored = await self._refresh(github)
+        if stored.good_text is None:
+            return InForce(None, stored.errors)
+        try:
+            return InForce(self._parse(stored.good_text), stored.errors, stored.rules_since)
+        except ConfigurationError as error:
+            # The operator has removed a rule that the file names.
+            return InForce(None, error.errors)
+
+    async def _refresh(self, github: RepositoryApi) -> StoredConfiguration:
+        repository_id = github.repository.id
+        async with self._refreshing.setdefault(repository_id, asyncio.Lock()):
+            known = await self._database.read(repositories.get, repository_id)
+            assert known
+            if known.configuration and _is_current(known):
+                return known.configuration
+            fresh = StoredConfiguration(files_version=known.files_version, read_at=now())
+            before = known.configuration or fresh
+            try:
+                if (text := await _fetch_configuration(github)) is not None:
+                    rules = (await asyncio.to_thread(self._parse, text)).rules
+                    since = {name: before.rules_since.get(name, fresh.read_at) for name in rules}
+                    fresh = replace(fresh, good_text=text, rules_since=since)
+            except ConfigurationError as error:
+                log.warning("The configuration has errors", errors=error.errors)
+                fresh = replace(before, files_version=fresh.files_version, read_at=now(), errors=error.errors)
+            await self._queue.commit(
+                partial(_save, repository_id, fresh, fresh.good_text != before.good_text)
+            )
+            return fresh
+
+    async def issue_templates(self, known: KnownRepository, github: RepositoryApi) -> list[Template]:
+        key = known.repository.id, known.files_version
+        if (templates := self._templates.get(key)) is None:
+            paths = await _template_paths(github)
+            if not paths and (defaults := await github.owners_defaults()):
+                github, paths = defaults, await _template_paths(defaults)
+            templates = self._templates[key] = await _read_templates(github, paths)
+        return templates
+
+
+def _save(
+    repository_id: int, stored: StoredConfiguration, changed: bool, connection: Connection
+) -> list[Signal]:
+    repositories.save_configuration(connection, repository_id, stored)
+    # A new exemption or a gentler mode should free the pull requests that the old file blocked.
+    blocked = subjects.with_red_check(connection, repository_id) if changed else []
+    return [Signal(subject=key, event="configuration") for key in blocked]
+
+
+def _is_current(known: KnownRepository) -> bool:
+    stored = known.configuration
+    return bool(
+        stored and stored.files_version == known.files_version and now() - stored.read_at < _TRUSTED_FOR
+    )
+
+
+async def _fetch_configuration(github: RepositoryApi) -> str | None:
+    try:
+        for path in PATHS:
+            if (content := await github.file(path)) is not None:
+                return configuration_text(content)
+    except FileTooLarge:
+        raise ConfigurationError([TOO_LARGE]) from None
+    return None
+
+
+async def _template_paths(github: RepositoryApi) -> list[str]:
+    """The template folder's files, or else the single file that came before such folders."""
+    for parent in (".github", "", "docs"):
+        entries = {entry.path.rpartition("/")[2].lower(): entry for entry in await github.folder(parent)}
+        folder, single = entries.get("issue_template"), entries.get("issue_template.md")
+        if parent == ".github" and folder and folder.is_folder:
+            paths = [entry.path for entry in await github.folder(folder.path)]
+            return paths + ([single.path] if single else [])
+        if single:
+            return [single.path]
+    return []
+
+
+async def _read_templates(github: RepositoryApi, paths: list[str]) -> list[Template]:
+    templates = []
+    for path in paths[:_MOST_TEMPLATES]:
+        stem, _, extension = path.lower().rpartition("/")[2].rpartition(".")
+        if stem == "config" or extension not in ("md", "yml", "yaml"):
+            continue
+        try:
+            templates.append(await asyncio.to_thread(read_template, path, await github.file(path) or b""))
+        except (TemplateError, FileTooLarge) as error:
+            # GitHub does not offer such a template either, so no reporter can be held to it.
+            log.warning("An issue template cannot be read", path=path, error=str(error))
+    return templates

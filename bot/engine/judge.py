@@ -1,0 +1,159 @@
+"""From a fresh snapshot to the writes: rules, plan, commit, writer."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sqlalchemy import Connection
+
+from bot.engine import recover, render
+from bot.engine.evaluate import applies, evaluate
+from bot.engine.live_context import LiveContext
+from bot.engine.plan import (
+    Actual,
+    Circumstances,
+    Plan,
+    check_to_write,
+    fits_the_hour,
+    label_differences,
+    make_plan,
+)
+from bot.engine.remember import remember, wakes
+from bot.engine.results import Position, RuleResult, findings, positions
+from bot.engine.visit import Visit
+from bot.engine.write import Writer
+from bot.errors import Refused
+from bot.model.details import LabelChange
+from bot.model.outcomes import Retry
+from bot.model.signals import Signal
+from bot.model.state import CheckRun
+from bot.model.subjects import CiRun, Conversation, MergeGroup, PullRequest, Repository, Subject
+from bot.store import intents, subjects
+from bot.store.decisions import Action
+
+
+async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
+    if isinstance(subject, Repository):
+        await _tend_repository(visit)
+    if isinstance(subject, Conversation):
+        await recover.recover_comment(visit, subject)
+    if isinstance(subject, CiRun):
+        await recover.recover_retries(visit, subject)
+
+    results = await evaluate(visit, subject, ctx)
+    visit.findings = {each.rule: findings(each) for each in results if not (each.error or each.predates_rule)}
+    visit.could_not_check = {each.rule: each.error for each in results if each.error}
+    standing = positions(subject, results, visit.state.standings)
+    _update_state(visit, standing)
+
+    sha = await _own_check(visit, subject)
+    heads = {retry.run.head_sha for result in results for retry in result.of(Retry)}
+    actual = Actual(
+        state=visit.state,
+        check_sha=sha,
+        check=await recover.current_check(visit, sha) if sha else None,
+        label_changes=await _label_changes(visit, subject, standing, ctx),
+        retries=[entry for head in heads for entry in await ctx.retries(head)],
+        recent_retries=await ctx.recent_retries() if heads else None,
+    )
+    circumstances = Circumstances(
+        mode=visit.mode,
+        configuration_errors=visit.in_force.errors,
+        has_configuration=visit.in_force.configuration is not None,
+        rewrite_check=any(signal.cause == "recheck" for signal in visit.signals),
+    )
+    plan = make_plan(subject, results, standing, actual, circumstances)
+
+    queue = visit.engine.queue
+    await queue.commit(partial(_commit, visit, results, plan))
+    await Writer(visit).apply(plan, actual.check)
+    if plan.retries:
+        # The subjects woken a moment ago could not know yet how the re-run went.
+        await queue.send(wakes(visit, results))
+
+
+async def stand_aside(visit: Visit, subject: Subject) -> None:
+    """During a pause the check run is neutral, so that nothing waits for Usher."""
+    if sha := await _own_check(visit, subject):
+        await _write_check(visit, render.paused_check(sha), despite_pause=True)
+
+
+def _update_state(visit: Visit, standing: Sequence[Position]) -> None:
+    state = visit.state
+    standings = {position.rule: position.standing for position in standing}
+    before, after = ([each.findings for each in group.values()] for group in (state.standings, standings))
+    if before != after and not any(signal.cause in ("command", "recheck") for signal in visit.signals):
+        # A reply is about how things stood when it was asked for.
+        state.replies = []
+    state.standings = standings
+    state.labels |= {label.name for each in standings.values() for label in each.labels}
+
+
+def _commit(visit: Visit, results: Sequence[RuleResult], plan: Plan, connection: Connection) -> list[Signal]:
+    for planned in () if visit.mode == "observe" else plan.retries:
+        # Counted again here, where no other job can get in between.
+        recent = intents.recent_retries(
+            connection, visit.key.repository_id, visit.engine.settings.retries_per_hour
+        )
+        if not fits_the_hour(planned.retry, recent):
+            raise intents.Taken("the hour's last retry")
+        intents.claim(connection, intents.for_retry(planned.entry))
+    return remember(visit, results, connection)
+
+
+async def _own_check(visit: Visit, subject: Subject) -> str | None:
+    """The commit whose check run this subject writes, if any."""
+    if isinstance(subject, MergeGroup):
+        return subject.head_sha
+    if not isinstance(subject, PullRequest):
+        return None
+    database, repository_id = visit.engine.database, visit.key.repository_id
+    wanted = subject.is_open and (
+        any(
+            rule.functions_for(subject.kind) and applies(visit, subject, rule.name) for rule, _ in visit.rules
+        )
+        or (visit.in_force.configuration is None and any(each.cause == "authored" for each in visit.signals))
+        or await database.read(subjects.check_writer, repository_id, subject.head_sha) == visit.key
+    )
+    await visit.engine.queue.commit(partial(subjects.offer_head, pull_request=subject, wanted=wanted))
+    owner = await database.read(subjects.check_owner, repository_id, subject.head_sha)
+    return subject.head_sha if owner == visit.key else None
+
+
+async def _label_changes(
+    visit: Visit, subject: Subject, standing: Sequence[Position], ctx: LiveContext
+) -> Sequence[LabelChange] | None:
+    """Asked only when a label is about to change."""
+    if not isinstance(subject, Conversation) or not any(label_differences(subject, standing, visit.state)):
+        return None
+    try:
+        return await ctx.label_changes(subject)
+    except Refused as error:
+        visit.actions.append(Action("read who set the labels", "refused", str(error)))
+        return None
+
+
+async def _tend_repository(visit: Visit) -> None:
+    """Pass on requests to re-run a check, and report a broken configuration on the commit that broke it."""
+    database, repository_id = visit.engine.database, visit.key.repository_id
+    errors, has_fallback = visit.in_force.errors, visit.in_force.configuration is not None
+    pushed = [signal.sha for signal in visit.signals if signal.cause == "files" and signal.sha]
+    commits = dict.fromkeys(pushed[-1:] if errors else [], False)
+    for signal in visit.signals:
+        if signal.cause == "recheck" and signal.sha:
+            writer = await database.read(subjects.check_writer, repository_id, signal.sha)
+            if writer == visit.key:
+                commits[signal.sha] = True
+            elif writer:
+                await visit.engine.queue.send([Signal(subject=writer, event=signal.event, cause="recheck")])
+    for sha, rewrite in commits.items():
+        await _write_check(
+            visit, render.configuration_check(sha, visit.mode, errors, has_fallback), rewrite=rewrite
+        )
+
+
+async def _write_check(
+    visit: Visit, wanted: CheckRun, *, rewrite: bool = False, despite_pause: bool = False
+) -> None:
+    actual = await recover.current_check(visit, wanted.sha)
+    plan = Plan(check=check_to_write(wanted, actual, rewrite=rewrite))
+    await Writer(visit, despite_pause=despite_pause).apply(plan, actual)

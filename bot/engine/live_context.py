@@ -1,0 +1,135 @@
+"""The `Context` that reads GitHub and the store."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
+from datetime import datetime
+from typing import Any, TypeVar
+
+from bot.engine.visit import Visit
+from bot.errors import NotFound, Postponed
+from bot.model.details import CiJob, Comment, Fact, LabelChange, PastRetry, RecentRetries
+from bot.model.options import Mode
+from bot.model.signals import now
+from bot.model.subjects import CiRun, Conversation, PullRequest, SubjectKey, User
+from bot.reading.logs import LogReader, LogReading
+from bot.reading.templates import Template
+from bot.reading.workflows import Workflow
+from bot.store import facts, intents
+
+Value = TypeVar("Value")
+
+SKIP = "usher.skip"
+"""The kind of fact that `/usher skip` and `/usher unskip` record, with the rule as its topic."""
+
+_LARGEST_LOG = 1 << 30
+
+
+class LiveContext:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._github = visit.github
+        self._database = visit.engine.database
+        self._answers: dict[Hashable, Any] = {}
+
+    @property
+    def now(self) -> datetime:
+        return self._visit.now
+
+    @property
+    def mode(self) -> Mode:
+        return self._visit.mode
+
+    async def _once(self, ask: Callable[..., Awaitable[Value]], *arguments: Hashable) -> Value:
+        key = ask.__name__, arguments
+        if key not in self._answers:
+            self._answers[key] = await ask(*arguments)
+        answer: Value = self._answers[key]
+        return answer
+
+    async def is_maintainer(self, user: User) -> bool:
+        return await self._once(self._github.is_maintainer, user)
+
+    async def comments(self, subject: Conversation) -> Sequence[Comment]:
+        return await self._once(self._github.comments, subject.number) if subject.comment_count else []
+
+    async def label_changes(self, subject: Conversation) -> Sequence[LabelChange]:
+        return await self._once(self._github.label_changes, subject.number)
+
+    def changed_paths(self, pull_request: PullRequest) -> AsyncIterator[str]:
+        return self._github.changed_paths(pull_request.number)
+
+    async def file(self, path: str, ref: str | None = None) -> bytes | None:
+        return await self._once(self._github.file, path, ref)
+
+    async def issue_templates(self) -> Sequence[Template]:
+        return await self._visit.engine.files.issue_templates(self._visit.known, self._github)
+
+    async def facts(
+        self, kind: str, *, topics: Sequence[str] | None = None, subject: SubjectKey | None = None
+    ) -> Sequence[Fact]:
+        return await self._database.read(facts.find, self._visit.key.repository_id, kind, topics, subject)
+
+    async def skips(self, subject: SubjectKey) -> dict[str, Fact]:
+        """The skip in force for each rule."""
+        said = sorted(await self.facts(SKIP, subject=subject), key=lambda fact: fact.at)
+        return {rule: fact for rule, fact in {fact.topic: fact for fact in said}.items() if fact.data["skip"]}
+
+    async def is_skipped(self, rule: str, subject: SubjectKey) -> bool:
+        return rule in await self.skips(subject)
+
+    async def pull_requests(self, run: CiRun) -> Sequence[PullRequest]:
+        # A run from a fork lists no pull requests, and a listed one need not be the one that it tested.
+        if not (run.head_owner and run.head_branch):
+            return []
+        candidates = await self._once(self._github.open_pull_requests, run.head_owner, run.head_branch)
+        return sorted(
+            (each for each in candidates if each.head_sha == run.head_sha), key=lambda each: each.number
+        )
+
+    async def runs(self, pull_request: PullRequest) -> Sequence[CiRun]:
+        return [
+            run for each in self._visit.providers.values() for run in await each.runs(pull_request.head_sha)
+        ]
+
+    async def branch_runs(self, run: CiRun, branch: str) -> Sequence[CiRun]:
+        return await self._once(self._visit.providers[run.provider].branch_runs, run, branch)
+
+    async def annotations(self, run: CiRun, job: CiJob) -> Sequence[str]:
+        return await self._once(self._visit.providers[run.provider].annotations, job)
+
+    async def workflow(self, run: CiRun, branch: str) -> Workflow | None:
+        return await self._once(self._visit.providers[run.provider].workflow, run, branch)
+
+    async def jobs(self, run: CiRun) -> Sequence[CiJob]:
+        return await self._once(self._visit.providers[run.provider].jobs, run)
+
+    async def read_log(
+        self, run: CiRun, job: CiJob, *, failed_test_patterns: Sequence[str] = (), watch: Sequence[str] = ()
+    ) -> LogReading | None:
+        return await self._once(self._read_log, run, job, tuple(failed_test_patterns), tuple(watch))
+
+    async def _read_log(
+        self, run: CiRun, job: CiJob, patterns: Sequence[str], watch: Sequence[str]
+    ) -> LogReading | None:
+        reader = LogReader(failed_test_patterns=patterns, watch=watch)
+        size = 0
+        try:
+            async for chunk in self._visit.providers[run.provider].log(job):
+                await asyncio.to_thread(reader.feed, chunk)
+                size += len(chunk)
+                if size > _LARGEST_LOG:
+                    break
+        except NotFound as missing:
+            # A log can lag a little behind the end of its run.
+            settle = self._visit.engine.pacing.settle
+            if missing.status == 404 and abs(now() - run.updated_at) < settle * 2:
+                raise Postponed("the log is not there yet", now() + settle / 3) from None
+            return None
+        return await asyncio.to_thread(reader.finish)
+
+    async def retries(self, head_sha: str) -> Sequence[PastRetry]:
+        return await self._database.read(intents.retries, self._visit.key.repository_id, head_sha)
+
+    async def recent_retries(self) -> RecentRetries:
+        limit = self._visit.engine.settings.retries_per_hour
+        return await self._database.read(intents.recent_retries, self._visit.key.repository_id, limit)

@@ -1,0 +1,160 @@
+"""The plan: what the rules want, minus what is already there. Pure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bot.engine import render
+from bot.engine.results import Position, RuleResult
+from bot.model.details import LabelChange, PastRetry, RecentRetries
+from bot.model.markup import code
+from bot.model.options import Mode
+from bot.model.outcomes import Label, Retry
+from bot.model.signals import digest
+from bot.model.state import CheckRun, CheckState, SubjectState
+from bot.model.subjects import Conversation, Subject
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actual:
+    state: SubjectState
+    check_sha: str | None = None
+    """The commit whose check run is this subject's to write."""
+    check: CheckState | None = None
+    label_changes: Sequence[LabelChange] | None = None
+    """None when unknown, which leaves the labels as they are."""
+    retries: Sequence[PastRetry] = ()
+    recent_retries: RecentRetries | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Circumstances:
+    mode: Mode
+    configuration_errors: Sequence[str] = ()
+    has_configuration: bool = True
+    rewrite_check: bool = False
+
+
+@dataclass(frozen=True)
+class PlannedRetry:
+    retry: Retry
+    entry: PastRetry
+
+
+@dataclass(kw_only=True)
+class Plan:
+    check: CheckRun | None = None
+    comment: str | None = None
+    add_labels: list[Label] = field(default_factory=list)
+    remove_labels: list[str] = field(default_factory=list)
+    retries: list[PlannedRetry] = field(default_factory=list)
+    withheld: list[tuple[str, str]] = field(default_factory=list)
+    """What a rule wanted and will not get, each with the reason."""
+
+
+def make_plan(
+    subject: Subject,
+    results: Sequence[RuleResult],
+    positions: Sequence[Position],
+    actual: Actual,
+    circumstances: Circumstances,
+) -> Plan:
+    plan = Plan()
+    if actual.check_sha:
+        errors, has_fallback = circumstances.configuration_errors, circumstances.has_configuration
+        wanted = render.check_run(
+            actual.check_sha, subject, positions, circumstances.mode, errors, has_fallback
+        )
+        plan.check = check_to_write(wanted, actual.check, rewrite=circumstances.rewrite_check)
+    if isinstance(subject, Conversation):
+        _plan_labels(plan, subject, positions, actual)
+        _plan_comment(plan, subject, positions, actual.state, circumstances)
+    for result in results:
+        for retry in () if result.predates_rule else result.of(Retry):
+            _plan_retry(plan, retry, actual, circumstances.mode)
+    return plan
+
+
+def check_to_write(wanted: CheckRun, actual: CheckState | None, *, rewrite: bool = False) -> CheckRun | None:
+    return wanted if rewrite or actual is None or actual.digest != wanted.digest else None
+
+
+def label_differences(
+    subject: Conversation, positions: Sequence[Position], state: SubjectState
+) -> tuple[list[Label], list[str]]:
+    """Labels to add and to take off, unless people have decided otherwise."""
+    wanted = {label.name.casefold(): label for position in positions for label in position.standing.labels}
+    missing = [label for label in wanted.values() if subject.is_open and not subject.has_label(label.name)]
+    once_wanted = {name.casefold() for name in state.labels}
+    return missing, [name for name in subject.labels if name.casefold() in once_wanted - wanted.keys()]
+
+
+def _plan_labels(plan: Plan, subject: Conversation, positions: Sequence[Position], actual: Actual) -> None:
+    if actual.label_changes is None:
+        return
+    last = {change.label.casefold(): change for change in actual.label_changes}
+    missing, surplus = label_differences(subject, positions, actual.state)
+    for label in missing:
+        change = last.get(label.name.casefold())
+        if change and not change.by_usher and not change.added:
+            plan.withheld.append(
+                (f"add the label {code(label.name)}", f"{code(change.actor.login)} removed it")
+            )
+        else:
+            plan.add_labels.append(label)
+    for name in surplus:
+        change = last.get(name.casefold())
+        if change and change.by_usher:
+            plan.remove_labels.append(name)
+        else:
+            who = code(change.actor.login) if change else "someone else"
+            plan.withheld.append((f"remove the label {code(name)}", f"{who} added it"))
+
+
+def _plan_comment(
+    plan: Plan,
+    subject: Conversation,
+    positions: Sequence[Position],
+    state: SubjectState,
+    given: Circumstances,
+) -> None:
+    remarks = [f"Usher does not {what}: {why}." for what, why in plan.withheld]
+    explanation = render.explanation(
+        positions, given.mode, given.configuration_errors, given.has_configuration, remarks
+    )
+    sections = render.comment_sections(positions, state.replies, explanation)
+    body = render.comment(sections)
+    if digest(body) == state.comment_digest:
+        return
+    if state.comment_id is not None:
+        plan.comment = body
+    elif sections and not state.replies and (subject.locked or not subject.is_open):
+        plan.withheld.append(("comment", "the conversation is locked or closed"))
+    elif sections:
+        plan.comment = body
+
+
+def fits_the_hour(retry: Retry, recent: RecentRetries, planned: int = 0) -> bool:
+    room = [recent.installation_limit - recent.in_installation]
+    if retry.hourly_limit is not None:
+        room.append(retry.hourly_limit - recent.in_repository)
+    return retry.limit is None or min(room) > planned
+
+
+def _plan_retry(plan: Plan, retry: Retry, actual: Actual, mode: Mode) -> None:
+    run = retry.run
+    all_entries = [*actual.retries, *(planned.entry for planned in plan.retries)]
+    entries = [each for each in all_entries if (each.workflow, each.head_sha) == (run.workflow, run.head_sha)]
+    if any((each.run, each.attempt) == (run.key, run.attempt) for each in entries):
+        return
+    if mode == "advise":
+        plan.withheld.append((f"re-run {code(run.name)}", "the mode is `advise`"))
+    elif retry.limit is not None and sum(each.counts for each in entries) >= retry.limit:
+        plan.withheld.append((f"re-run {code(run.name)}", "its retries are used up"))
+    elif actual.recent_retries and not fits_the_hour(retry, actual.recent_retries, len(plan.retries)):
+        plan.withheld.append((f"re-run {code(run.name)}", "this hour's retries are used up"))
+    else:
+        serial = max((each.serial for each in entries), default=0) + 1
+        entry = PastRetry(
+            run=run.key, attempt=run.attempt, workflow=run.workflow, head_sha=run.head_sha, serial=serial
+        )
+        plan.retries.append(PlannedRetry(retry, entry))

@@ -1,0 +1,97 @@
+"""Settle writes whose answer was lost to a crash or a time-out: look, and wait before concluding "no"."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from bot.engine.render import MARKER
+from bot.engine.visit import Visit
+from bot.errors import Postponed
+from bot.model.details import Comment
+from bot.model.signals import digest, now
+from bot.model.state import CheckState
+from bot.model.subjects import CiRun, Conversation
+from bot.store import intents, subjects
+from bot.store.intents import Intent
+
+Save = Callable[[Connection], None]
+
+
+async def _settle(visit: Visit, intent: Intent, look: Callable[[], Awaitable[Save | None]]) -> None:
+    database = visit.engine.database
+    since = await database.read(intents.pending_since, intent)
+    if since is None:
+        return
+    # Read the clock first: only a look that began after the wait proves anything.
+    settled_at = since + visit.engine.pacing.settle
+    waited = now() >= settled_at
+    if save := await look():
+        await database.write(intents.fulfil, intent, save)
+    elif waited:
+        await database.write(intents.release, intent)
+    else:
+        raise Postponed(f"waiting to see whether GitHub took a {intent.kind}", settled_at)
+
+
+async def current_check(visit: Visit, sha: str) -> CheckState | None:
+    async def look() -> Save | None:
+        found = await visit.github.find_check(sha)
+        return (
+            partial(subjects.save_check, key=visit.key, sha=sha, check=CheckState(found)) if found else None
+        )
+
+    repository_id = visit.key.repository_id
+    await _settle(visit, intents.for_check(repository_id, sha), look)
+    return await visit.engine.database.read(subjects.get_check, repository_id, sha)
+
+
+async def recover_comment(visit: Visit, subject: Conversation) -> None:
+    state = visit.state
+
+    async def look() -> Save | None:
+        state.comment_sought = True
+        if comment := await _find_comment(visit, subject):
+            state.comment_id, state.comment_digest = comment.id, digest(comment.body)
+        return partial(subjects.save_state, key=visit.key, state=state) if comment else None
+
+    if state.comment_id is None:
+        await _settle(visit, intents.for_comment(visit.key), look)
+    if (
+        state.comment_id is None
+        and not state.comment_sought
+        and _may_have_a_forgotten_comment(visit, subject)
+    ):
+        await look()
+
+
+def _may_have_a_forgotten_comment(visit: Visit, subject: Conversation) -> bool:
+    """True for a subject older than this database, which may have replaced a lost one."""
+    is_new = any(signal.event.endswith(".opened") for signal in visit.signals)
+    visit.state.comment_sought = is_new
+    first_seen = min(visit.in_force.rules_since.values(), default=visit.now)
+    return not is_new and subject.comment_count > 0 and subject.created_at < first_seen
+
+
+async def _find_comment(visit: Visit, subject: Conversation) -> Comment | None:
+    for comment in await visit.github.comments(subject.number):
+        # Anyone can paste the marker.
+        if comment.body.startswith(MARKER) and await visit.engine.app.is_usher(comment.author):
+            return comment
+    return None
+
+
+async def recover_retries(visit: Visit, run: CiRun) -> None:
+    for entry in await visit.engine.database.read(intents.retries, run.repository.id, run.head_sha):
+        if entry.run == run.key and entry.state == "pending":
+            await _settle(
+                visit,
+                intents.for_retry(entry),
+                partial(_look_for_attempt, visit, replace(run, attempt=entry.attempt)),
+            )
+
+
+async def _look_for_attempt(visit: Visit, run: CiRun) -> Save | None:
+    # A person may have started it, but counting it as ours errs on the side of fewer re-runs.
+    return (lambda connection: None) if await visit.providers[run.provider].was_restarted(run) else None

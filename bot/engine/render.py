@@ -1,0 +1,128 @@
+"""The words of Usher's comment and check run. Pure."""
+
+from collections.abc import Sequence
+
+from bot.engine.configuration import PATHS
+from bot.engine.results import Position
+from bot.model.markup import code, one_line, plain
+from bot.model.options import Mode
+from bot.model.state import CheckRun, Conclusion, Finding, Reply
+from bot.model.subjects import MergeGroup, Subject
+
+MARKER = "<!-- usher -->"
+
+# GitHub's limits are 65,535 and 65,536, and it is not certain whether of characters or of bytes.
+_MOST_BYTES = 60_000
+_SIGNS = {"passed": "✅", "skipped": "➖", "problem": "❌", "note": "ℹ️"}
+_FOOTER = "<sub>Usher keeps this comment up to date. `/usher help` lists its commands.</sub>"
+
+
+def comment_sections(positions: Sequence[Position], replies: Sequence[Reply], explanation: str) -> list[str]:
+    said = [finding for position in positions for finding in position.standing.findings]
+    sections = [_section(each) for status in ("problem", "note") for each in said if each.status == status]
+    for reply in replies:
+        heading = f"**{code(f'/usher {reply.command}', 60)}** from {code(reply.sender)}:"
+        sections.append(f"{heading}\n\n{explanation if reply.explain else reply.text}")
+    return sections
+
+
+def comment(sections: Sequence[str]) -> str:
+    if not sections:
+        return f"{MARKER}\n✅ Resolved. Usher has nothing more to report."
+    return f"{MARKER}\n" + _within_limit("\n\n---\n\n".join(sections)) + f"\n\n{_FOOTER}"
+
+
+def _section(finding: Finding) -> str:
+    return f"**{finding.summary}**\n\n{finding.details}".strip()
+
+
+def explanation(
+    positions: Sequence[Position],
+    mode: Mode,
+    errors: Sequence[str],
+    has_fallback: bool,
+    remarks: Sequence[str],
+) -> str:
+    lines = [line for position in positions for line in _lines(position, details=False)]
+    lines += [f"- {remark}" for remark in remarks]
+    parts = [f"The mode is `{mode}`.", "\n".join(lines) or "No rule that is switched on looks at this."]
+    return "\n\n".join(parts + _configuration_trouble(errors, has_fallback))
+
+
+def check_run(
+    sha: str,
+    subject: Subject,
+    positions: Sequence[Position],
+    mode: Mode,
+    errors: Sequence[str],
+    has_fallback: bool,
+) -> CheckRun:
+    current = [finding for each in positions if each.is_current for finding in each.standing.findings]
+    problems = [finding for finding in current if finding.status == "problem"]
+    unchecked = [each.rule for each in positions if not each.is_current]
+    conclusion: Conclusion
+    if problems:
+        conclusion = "failure" if mode == "enforce" else "neutral"
+        title = one_line(problems[0].summary.replace("`", ""), 120)
+        title += f" (and {len(problems) - 1} more)" * (len(problems) > 1)
+    elif unchecked:
+        conclusion, title = "neutral", f"Could not check {', '.join(unchecked)}"
+    elif errors and not has_fallback:
+        conclusion, title = "neutral", "The configuration has errors"
+    else:
+        conclusion, title = "success", "All in order"
+
+    parts = ["\n".join(line for position in positions for line in _lines(position, details=True))]
+    if isinstance(subject, MergeGroup):
+        parts.append("Each pull request was checked before it joined the queue.")
+    if problems and mode == "advise":
+        parts.append("This is advice only: it does not block merging.")
+    summary = "\n\n".join(part for part in parts + _configuration_trouble(errors, has_fallback) if part)
+    return CheckRun(sha, conclusion, title, _within_limit(summary) or "No rule has anything to report.")
+
+
+def paused_check(sha: str) -> CheckRun:
+    return CheckRun(
+        sha, "neutral", "Usher is paused", "Nothing is checked in this repository until Usher is resumed."
+    )
+
+
+def configuration_check(sha: str, mode: Mode, errors: Sequence[str], has_fallback: bool) -> CheckRun:
+    """For the commit that changed the file: the one place where its errors are somebody's to fix."""
+    if not errors:
+        return CheckRun(sha, "success", "The configuration is valid", f"`{PATHS[0]}` is in force.")
+    summary = "\n\n".join(_configuration_trouble(errors, has_fallback))
+    return CheckRun(
+        sha, "failure" if mode == "enforce" else "neutral", "The configuration has errors", summary
+    )
+
+
+def _lines(position: Position, *, details: bool) -> list[str]:
+    lines = []
+    for finding in position.standing.findings if position.is_current else ():
+        line = f"- {_SIGNS[finding.status]} `{position.rule}`: {finding.summary}"
+        if details and finding.details:
+            line += "\n\n" + "\n".join(f"  {each}" for each in finding.details.split("\n"))
+        lines.append(line)
+    if position.error:
+        lines.append(
+            f"- ⚠️ `{position.rule}` could not check: {plain(position.error)}. "
+            "This says nothing about your work, and Usher will try again."
+        )
+    return lines or [f"- {_SIGNS['skipped']} `{position.rule}`: Nothing to report."]
+
+
+def _configuration_trouble(errors: Sequence[str], has_fallback: bool) -> list[str]:
+    if not errors:
+        return []
+    effect = "its last good version stays in force" if has_fallback else "no rule is running"
+    listing = "\n".join(f"- {code(error, 400)}" for error in errors)
+    return [f"**For maintainers:** `{PATHS[0]}` has errors, so {effect}.", listing]
+
+
+def _within_limit(text: str) -> str:
+    encoded = text.encode(errors="replace")
+    if len(encoded) <= _MOST_BYTES:
+        return text
+    # Cut between lines: half of a code span would bring its text alive.
+    return encoded[:_MOST_BYTES].decode(errors="ignore").rpartition("\n")[0] + "\n\n… (cut short)"

@@ -1,0 +1,74 @@
+"""What each rule said, and what stands once earlier answers are taken into account. Pure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bot.model.outcomes import Label, Note, Outcome, Passed, Problem, Skipped
+from bot.model.signals import digest
+from bot.model.state import Finding, Standing
+from bot.model.subjects import Conversation, Subject
+
+Kind = TypeVar("Kind")
+
+
+@dataclass(frozen=True)
+class RuleResult:
+    rule: str
+    outcomes: tuple[Outcome, ...] = ()
+    error: str | None = None
+    """Why the rule could not check."""
+    outage: bool = False
+    """The error is a passing fault of a service."""
+    predates_rule: bool = False
+    """The subject is older than the rule, which may learn from it but not speak."""
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        return [outcome for outcome in self.outcomes if isinstance(outcome, kind)]
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where one rule stands on the subject."""
+
+    rule: str
+    standing: Standing
+    error: str | None
+    is_current: bool
+    """False when the standing is about an earlier title, body or head."""
+
+
+def positions(
+    subject: Subject, results: Sequence[RuleResult], before: Mapping[str, Standing]
+) -> list[Position]:
+    fingerprint = _fingerprint(subject)
+    found = []
+    for result in results:
+        if result.predates_rule:
+            continue
+        if result.error:
+            standing = before.get(result.rule, Standing())
+        else:
+            standing = Standing(findings(result), tuple(result.of(Label)), fingerprint)
+        found.append(Position(result.rule, standing, result.error, standing.fingerprint == fingerprint))
+    return found
+
+
+def findings(result: RuleResult) -> tuple[Finding, ...]:
+    found = []
+    for outcome in result.outcomes:
+        match outcome:
+            case Passed(summary):
+                found.append(Finding("passed", summary))
+            case Skipped(summary):
+                found.append(Finding("skipped", summary))
+            case Problem(summary, fix):
+                found.append(Finding("problem", summary, fix))
+            case Note(summary, details):
+                found.append(Finding("note", summary, details))
+    return tuple(found)
+
+
+def _fingerprint(subject: Subject) -> str:
+    text = (subject.title, subject.body) if isinstance(subject, Conversation) else ()
+    return digest(*text, getattr(subject, "head_sha", ""))

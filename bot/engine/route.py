@@ -1,0 +1,244 @@
+"""Which subject is a webhook about? Only the fields that answer this are read, and no API is called."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from bot.model.signals import Cause, CommandComment, Delivery, Signal, digest
+from bot.model.subjects import Repository, SubjectKey, SubjectKind, ci_run_key
+from bot.reading.commands import find_commands
+
+Id = Annotated[int, Field(gt=0, lt=1 << 63)]
+Sha = Annotated[str, Field(pattern=r"^\w{1,64}$")]
+
+_MOST_COMMITS_LISTED = 20
+
+
+class MalformedPayload(ValueError):
+    pass
+
+
+class _Thing(BaseModel):
+    id: Id
+
+
+class _User(BaseModel):
+    login: str
+    type: str = "User"
+
+
+class _Repository(_Thing):
+    full_name: str = Field(pattern=r"^[^/\s]+/[^/\s]+$")
+    default_branch: str = "main"
+    html_url: str = ""
+    private: bool = True
+
+
+class _Conversation(BaseModel):
+    number: Id
+    user: _User | None = None
+    title: str = ""
+    body: str | None = None
+    pull_request: Any = None
+
+
+class _Comment(_Thing):
+    user: _User | None = None
+    body: str | None = None
+    created_at: datetime
+
+
+class _OnCommit(BaseModel):
+    head_sha: Sha
+    app: _Thing | None = None
+
+
+class _Run(_Thing):
+    conclusion: str | None = None
+    run_attempt: int = 1
+
+
+class _Commit(BaseModel):
+    added: list[str] = []
+    modified: list[str] = []
+    removed: list[str] = []
+
+
+class _Event(BaseModel):
+    action: str = ""
+    sender: _User | None = None
+    installation: _Thing | None = None
+    repository: _Repository | None = None
+
+    def signal(self, kind: SubjectKind, subject_id: object = "", **details: Any) -> Signal:
+        assert self.repository
+        return Signal(subject=SubjectKey(self.repository.id, kind, str(subject_id)), event="", **details)
+
+    def route(self, app_id: int) -> Signal | None:
+        raise NotImplementedError
+
+
+class _Repositories(_Event):
+    def route(self, app_id: int) -> Signal | None:
+        # The next job learns the new name or default branch from this delivery.
+        relevant = self.action in ("renamed", "transferred", "edited", "publicized", "privatized")
+        return self.signal("repository", cause="files") if relevant else None
+
+
+class _Push(_Event):
+    ref: str
+    after: Sha
+    forced: bool = False
+    deleted: bool = False
+    commits: list[_Commit] = []
+
+    def route(self, app_id: int) -> Signal | None:
+        assert self.repository
+        if self.ref != f"refs/heads/{self.repository.default_branch}" or self.deleted:
+            return None
+        paths = [path.lower() for each in self.commits for path in each.added + each.modified + each.removed]
+        # A forced push does not list what it took away, and a long list may have been cut.
+        unsure = self.forced or len(self.commits) >= _MOST_COMMITS_LISTED
+        if unsure or any(path.startswith(".github/usher.y") or "issue_template" in path for path in paths):
+            return self.signal("repository", cause="files", sha=self.after)
+        return None
+
+
+class _Issues(_Event):
+    issue: _Conversation
+
+    def route(self, app_id: int) -> Signal | None:
+        cause = _cause(self, self.issue)
+        return self.signal("issue", self.issue.number, cause=cause) if cause else None
+
+
+class _PullRequests(_Event):
+    pull_request: _Conversation
+
+    def route(self, app_id: int) -> Signal | None:
+        cause = _cause(self, self.pull_request)
+        return self.signal("pull_request", self.pull_request.number, cause=cause) if cause else None
+
+
+def _cause(event: _Event, subject: _Conversation) -> Cause | None:
+    # A new commit needs its check run whoever pushed it.
+    if event.action in ("opened", "synchronize"):
+        return "authored"
+    if event.action in ("edited", "reopened", "ready_for_review"):
+        return "authored" if _same_person(event.sender, subject.user) else "changed"
+    return "changed" if event.action in ("closed", "converted_to_draft", "labeled", "unlabeled") else None
+
+
+def _same_person(one: _User | None, other: _User | None) -> bool:
+    return one is not None and other is not None and one.login == other.login
+
+
+class _Comments(_Event):
+    issue: _Conversation
+    comment: _Comment
+
+    def route(self, app_id: int) -> Signal | None:
+        issue, comment = self.issue, self.comment
+        if comment.user is None or comment.user.type == "Bot":
+            return None
+        kind: SubjectKind = "issue" if issue.pull_request is None else "pull_request"
+        lines = find_commands(comment.body or "") if self.action == "created" else ()
+        if not lines:
+            by_author = _same_person(comment.user, issue.user)
+            return self.signal(kind, issue.number, cause="author_comment" if by_author else "comment")
+        commands = CommandComment(
+            comment_id=comment.id,
+            lines=lines,
+            at=comment.created_at,
+            subject_digest=digest(issue.title, issue.body or ""),
+        )
+        urgent = any(line.lower().startswith("pause") for line in lines)
+        return self.signal(kind, issue.number, cause="command", commands=commands, urgent=urgent)
+
+
+class _MergeGroups(_Event):
+    merge_group: _OnCommit
+
+    def route(self, app_id: int) -> Signal | None:
+        return (
+            self.signal("merge_group", self.merge_group.head_sha)
+            if self.action == "checks_requested"
+            else None
+        )
+
+
+class _Checks(_Event):
+    check_run: _OnCommit | None = None
+    check_suite: _OnCommit | None = None
+
+    def route(self, app_id: int) -> Signal | None:
+        check = self.check_run or self.check_suite
+        if self.action != "rerequested" or check is None or (check.app and check.app.id != app_id):
+            return None
+        # The payload names no pull request from a fork; the store knows whose commit it is.
+        return self.signal("repository", cause="recheck", sha=check.head_sha)
+
+
+class _WorkflowRuns(_Event):
+    workflow_run: _Run
+
+    def route(self, app_id: int) -> Signal | None:
+        assert self.repository
+        run = self.workflow_run
+        if self.action != "completed" or (
+            run.conclusion not in ("failure", "timed_out") and run.run_attempt == 1
+        ):
+            return None
+        return Signal(subject=ci_run_key(self.repository.id, "actions", str(run.id)), event="")
+
+
+_EVENTS: dict[str, Callable[[bytes], _Event]] = {
+    "check_run": _Checks.model_validate_json,
+    "check_suite": _Checks.model_validate_json,
+    "issue_comment": _Comments.model_validate_json,
+    "issues": _Issues.model_validate_json,
+    "merge_group": _MergeGroups.model_validate_json,
+    "pull_request": _PullRequests.model_validate_json,
+    "push": _Push.model_validate_json,
+    "repository": _Repositories.model_validate_json,
+    "workflow_run": _WorkflowRuns.model_validate_json,
+}
+
+
+class _Unknown(BaseModel):
+    """Any JSON object."""
+
+
+def route(name: str, delivery_id: str, body: bytes, *, app_id: int, own_login: str | None) -> Delivery | None:
+    """None for an event that concerns no rule, or that only echoes Usher's own write."""
+    try:
+        event = _EVENTS.get(name, _Unknown.model_validate_json)(body)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise MalformedPayload(f"{'.'.join(map(str, error['loc'])) or 'body'}: {error['msg']}") from None
+    if not isinstance(event, _Event) or not (event.repository and event.installation):
+        return None
+    sender = event.sender.login if event.sender else ""
+    # A re-run that Usher started finishes with Usher as its sender, and is news all the same.
+    if sender == own_login and name != "workflow_run":
+        return None
+    signal = event.route(app_id)
+    if signal is None:
+        return None
+    # A command is carried out once per comment, even if it arrives under two delivery ids.
+    signal_id = f"comment:{signal.commands.comment_id}" if signal.commands else f"delivery:{delivery_id}"
+    found = event.repository
+    return Delivery(
+        replace(signal, id=signal_id, event=f"{name}.{event.action}".rstrip("."), sender=sender),
+        Repository(
+            id=found.id,
+            full_name=found.full_name,
+            default_branch=found.default_branch,
+            url=found.html_url,
+            private=found.private,
+        ),
+        event.installation.id,
+    )

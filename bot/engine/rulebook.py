@@ -1,0 +1,63 @@
+"""Find the rules: every file in the `rules` package is one, named as the file."""
+
+import importlib
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import ModuleType
+
+from bot.errors import UsageError
+from bot.model.options import Options
+from bot.model.rules import DECLARATION, CommandFunction, Declaration, RuleFunction
+from bot.model.subjects import SubjectKind
+
+BUILT_IN_COMMANDS = ("help", "recheck", "explain", "skip", "unskip", "pause", "resume")
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    options: type[Options]
+    functions: tuple[RuleFunction, ...]
+    commands: tuple[CommandFunction, ...]
+
+    def functions_for(self, kind: SubjectKind) -> list[RuleFunction]:
+        return [function for function in self.functions if function.takes(kind)]
+
+
+Rulebook = Mapping[str, Rule]
+
+
+def find_rules(package: str = "rules") -> Rulebook:
+    names = sorted(each.name for each in pkgutil.iter_modules(importlib.import_module(package).__path__))
+    rulebook = {name: _load(package, name) for name in names if not name.startswith("_")}
+    owners = dict.fromkeys(BUILT_IN_COMMANDS, "Usher")
+    for rule in rulebook.values():
+        for command in rule.commands:
+            if owners.setdefault(command.name, rule.name) != rule.name:
+                raise UsageError(f"rule {rule.name}: /usher {command.name} belongs to {owners[command.name]}")
+    return rulebook
+
+
+def _load(package: str, name: str) -> Rule:
+    try:
+        module = importlib.import_module(f"{package}.{name}")
+    except Exception as error:
+        raise UsageError(f"rule {name} cannot be loaded: {type(error).__name__}: {error}") from error
+    declarations = _declarations(module)
+    models = {declaration.options for declaration in declarations}
+    if len(models) != 1:
+        raise UsageError(
+            f"rule {name} needs a @rule or @command function, and one options model for them all"
+        )
+    return Rule(
+        name,
+        models.pop(),
+        tuple(each for each in declarations if isinstance(each, RuleFunction)),
+        tuple(each for each in declarations if isinstance(each, CommandFunction)),
+    )
+
+
+def _declarations(module: ModuleType) -> list[Declaration]:
+    own = (each for each in vars(module).values() if getattr(each, "__module__", None) == module.__name__)
+    return [getattr(each, DECLARATION) for each in own if hasattr(each, DECLARATION)]

@@ -1,0 +1,174 @@
+"""The one place that changes anything on GitHub."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import partial
+
+from bot import metrics
+from bot.engine.plan import Plan, PlannedRetry
+from bot.engine.visit import Visit
+from bot.errors import NotFound, Postponed, Refused, ServiceError, Unavailable
+from bot.model.signals import digest, now
+from bot.model.state import CheckRun, CheckState
+from bot.store import intents, subjects, switches
+from bot.store.decisions import Action
+from bot.store.intents import Intent
+
+
+class Writer:
+    def __init__(self, visit: Visit, *, despite_pause: bool = False) -> None:
+        self._visit = visit
+        self._github = visit.github
+        self._database = visit.engine.database
+        self._despite_pause = despite_pause
+        self._unsent: list[Intent] = []
+
+    async def apply(self, plan: Plan, check: CheckState | None = None) -> None:
+        """The check run goes first, since merging waits for it. The plan's retries must be reserved."""
+        for what, why in plan.withheld:
+            self._log(Action(what, "withheld", why))
+        if self._visit.mode != "observe":
+            self._unsent = [intents.for_retry(planned.entry) for planned in plan.retries]
+        try:
+            if plan.check:
+                what = f"set the check run to {plan.check.conclusion}"
+                await self._do(what, plan.check.title, partial(self._write_check, plan.check, check))
+            for planned in plan.retries:
+                run = planned.retry.run
+                await self._do(f"re-run {run.name}", run.url, partial(self._retry, planned))
+            for label in plan.add_labels:
+                await self._do(
+                    f"add the label {label.name}", "", partial(self._github.add_label, self._number, label)
+                )
+            for name in plan.remove_labels:
+                await self._do(
+                    f"remove the label {name}", "", partial(self._github.remove_label, self._number, name)
+                )
+            if plan.comment:
+                await self._do("comment", plan.comment, partial(self._write_comment, plan.comment))
+        finally:
+            for intent in self._unsent:
+                await self._database.write(intents.release, intent)
+        if plan.check:
+            # A pause that came during the write did not see this check run, and must still turn it neutral.
+            await self._stop_if_paused()
+
+    async def react(self, comment_id: int, reaction: str) -> None:
+        await self._do(f"react with {reaction}", "", partial(self._github.react, comment_id, reaction))
+
+    @property
+    def _number(self) -> int:
+        return int(self._visit.key.id)
+
+    async def _do(self, what: str, details: str, write: Callable[[], Awaitable[None]]) -> None:
+        if self._visit.mode == "observe":
+            return self._log(Action(what, "observed", details))
+        await self._stop_if_paused()
+        try:
+            await write()
+        except Refused as error:
+            # Locked, archived or not permitted: the other writes may still work, and asking again will not.
+            return self._log(Action(what, "refused", str(error)))
+        except (ServiceError, Postponed) as error:
+            self._log(Action(what, "failed", str(error)))
+            raise
+        return self._log(Action(what, "done", details))
+
+    def _log(self, action: Action) -> None:
+        metrics.actions.labels(action.result).inc()
+        self._visit.actions.append(action)
+
+    async def _stop_if_paused(self) -> None:
+        if self._despite_pause:
+            return
+        holder = await self._database.read(switches.paused_by, self._visit.key.repository_id)
+        if holder:
+            raise Postponed("Usher was paused", now())
+
+    @asynccontextmanager
+    async def _intending(self, intent: Intent) -> AsyncIterator[None]:
+        """Leave the intent pending only if the write may have happened."""
+        await self._database.write(intents.claim, intent)
+        try:
+            yield
+        except (ServiceError, Postponed) as error:
+            if not _in_doubt(error):
+                await self._database.write(intents.release, intent)
+            raise
+
+    async def _write_check(self, wanted: CheckRun, actual: CheckState | None) -> None:
+        key = self._visit.key
+        intent = intents.for_check(key.repository_id, wanted.sha)
+        save = partial(subjects.save_check, key=key, sha=wanted.sha)
+        if actual is None:
+            async with self._intending(intent):
+                created = CheckState(
+                    await self._github.create_check(wanted), wanted.digest, wanted.conclusion
+                )
+            await self._database.write(intents.fulfil, intent, partial(save, check=created))
+            return
+        # Until GitHub answers, it may be showing either text.
+        await self._database.write(save, check=CheckState(actual.id))
+        try:
+            await self._github.update_check(actual.id, wanted)
+        except NotFound:
+            await self._database.write(intents.release, intent)
+            await self._database.write(subjects.forget_check, key.repository_id, wanted.sha)
+            raise Postponed("the check run is gone", now()) from None
+        await self._database.write(save, check=CheckState(actual.id, wanted.digest, wanted.conclusion))
+
+    async def _write_comment(self, body: str) -> None:
+        state = self._visit.state
+        intent = intents.for_comment(self._visit.key)
+        save = partial(subjects.save_state, key=self._visit.key, state=state)
+        if state.comment_id is None:
+            async with self._intending(intent):
+                state.comment_id = await self._github.create_comment(self._number, body)
+            state.comment_digest = digest(body)
+            await self._database.write(intents.fulfil, intent, save)
+            return
+        state.comment_digest = None
+        await self._database.write(save)
+        try:
+            await self._github.update_comment(state.comment_id, body)
+        except NotFound:
+            state.comment_id = None
+            await self._database.write(intents.release, intent)
+            await self._database.write(save)
+            raise Postponed("the comment was deleted", now()) from None
+        state.comment_digest = digest(body)
+        await self._database.write(save)
+
+    async def _retry(self, planned: PlannedRetry) -> None:
+        run, intent = planned.retry.run, intents.for_retry(planned.entry)
+        try:
+            await self._require_still_current(planned)
+            await self._stop_if_paused()
+            await self._database.write(intents.renew, intent)
+            self._unsent.remove(intent)
+            await self._visit.providers[run.provider].retry(run)
+        except Refused as error:
+            self._unsent = [each for each in self._unsent if each != intent]
+            refused = intents.for_retry(replace(planned.entry, refusal=str(error)))
+            await self._database.write(intents.close, refused, "refused")
+            raise
+        except (ServiceError, Postponed) as error:
+            if intent not in self._unsent and not _in_doubt(error):
+                self._unsent.append(intent)
+            raise
+        await self._database.write(intents.close, intent)
+
+    async def _require_still_current(self, planned: PlannedRetry) -> None:
+        """Reading logs takes a while, and re-running an old commit can cancel the new head's CI."""
+        run, number = planned.retry.run, planned.retry.pull_request
+        if await self._visit.providers[run.provider].was_restarted(run):
+            raise Refused("someone else has started the run again", 409)
+        if number is not None:
+            pull_request = await self._github.pull_request(number)
+            if not pull_request.is_open or pull_request.head_sha != run.head_sha:
+                raise Refused("the pull request has moved on", 409)
+
+
+def _in_doubt(error: Exception) -> bool:
+    return isinstance(error, Unavailable) and error.in_doubt
