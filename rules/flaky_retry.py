@@ -1,0 +1,274 @@
+"""Re-run CI when every failure is explained, and tell the pull request why or why not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from bot.api import (
+    CiRun,
+    Context,
+    Fact,
+    Field,
+    LogReading,
+    NarrowRegex,
+    Options,
+    Outcomes,
+    Passed,
+    Problem,
+    PullRequest,
+    Record,
+    Regex,
+    Request,
+    Retry,
+    Skipped,
+    Wake,
+    code,
+    command,
+    fixed_issues,
+    flaky,
+    lookup_key,
+    rule,
+)
+
+_REQUESTS = "ci.request"
+_FAILED = ("failure", "timed_out")
+_MOST_ANNOTATED_JOBS = 30
+_MOST_FILES_LISTED = 3000
+_MOST_TESTS_LOOKED_UP = 500
+
+
+def _test_name(name: str) -> str:
+    if not lookup_key(name) or name.rstrip().endswith("*"):
+        raise ValueError("should be one test's name, with no wildcard")
+    return name.strip()
+
+
+class FlakyRetry(Options):
+    known: list[Annotated[str, AfterValidator(_test_name)]] = Field(
+        [], description="Flaky tests, in any runner's spelling, beside those that the registry has confirmed."
+    )
+    max_retries: int = Field(2, ge=0, le=50, description="For each workflow and commit.")
+    max_per_hour: int = Field(20, ge=0, description="For the whole repository.")
+    infrastructure: list[NarrowRegex] = Field(
+        [], description="Log lines that show a fault of the infrastructure."
+    )
+    default_infrastructure: bool = Field(True, description="Whether Usher's own such patterns apply too.")
+    failed_test_patterns: list[Regex] = Field(
+        [], description="For a test runner that Usher does not know: the first group names a failed test."
+    )
+    allow: list[str] = Field(
+        [], description="Workflows or jobs that are safe to re-run although they seem to deploy."
+    )
+    deny: list[str] = Field(
+        [], description="Workflows or jobs that are never re-run. `*` is a wildcard in both lists."
+    )
+    default_branch: bool = Field(False, description="Whether runs on the default branch are re-run too.")
+    comment: Literal["when_useful", "always"] = Field(
+        "when_useful", description="`always` also lists failures about which Usher knows nothing."
+    )
+
+    @property
+    def all_infrastructure(self) -> list[str]:
+        return [*self.infrastructure, *flaky.DEFAULT_INFRASTRUCTURE * self.default_infrastructure]
+
+
+@rule
+async def judge_run(run: CiRun, options: FlakyRetry, ctx: Context) -> Outcomes:
+    """Decide on a finished run, and record the decision for its pull request to show."""
+    if run.conclusion is None:
+        return
+    on_default_branch = run.head_branch == run.repository.default_branch and not _is_for_pull_request(run)
+    pull_requests = [] if on_default_branch else await ctx.pull_requests(run)
+    if not pull_requests and (_is_for_pull_request(run) or run.trigger == "merge_group"):
+        yield Skipped("This commit is not the head of an open pull request.")
+        return
+
+    if run.conclusion not in _FAILED:
+        yield flaky.Attempt.of(run).record(run)
+    elif not any(
+        (each.run, each.attempt) == (run.key, run.attempt) for each in await ctx.retries(run.head_sha)
+    ):
+        async for outcome in _judge_failure(run, next(iter(pull_requests), None), options, ctx):
+            yield outcome
+    for pull_request in pull_requests:
+        yield Wake(pull_request.key)
+
+
+@rule
+async def report_on_runs(pr: PullRequest, options: FlakyRetry, ctx: Context) -> Outcomes:
+    """Say what became of the head's failed runs."""
+    retries = await ctx.retries(pr.head_sha)
+    for attempts in flaky.attempts(await ctx.facts(flaky.ATTEMPTS, topics=[pr.head_sha])).values():
+        last = attempts[-1]
+        if note := flaky.run_note(
+            pr, attempts, retries, options.max_retries, always=options.comment == "always"
+        ):
+            yield note
+        elif last.decision and last.decision.refusals:
+            yield Skipped(f"{code(last.name)} was not re-run. {last.decision.refusals[0].text}")
+
+
+@command("retry", who="author")
+async def retry(pr: PullRequest, options: FlakyRetry, ctx: Context, request: Request) -> Outcomes:
+    """Re-run the failed CI jobs: the author within the budget, a maintainer beyond it."""
+    runs = await ctx.runs(pr) if pr.is_open else []
+    # A run that awaits a maintainer's approval has not failed, so nothing here can start it.
+    failed = [run for run in runs if run.conclusion in _FAILED]
+    if ctx.mode == "advise":
+        yield Problem("Usher only advises in this repository, and re-runs nothing.")
+    elif not failed:
+        yield Problem(f"No finished run of {code(pr.head_sha[:7])} has failed.")
+    is_maintainer = await ctx.is_maintainer(request.sender)
+    for run in failed:
+        data = {"by": request.sender.login, "maintainer": is_maintainer}
+        yield Record(
+            _REQUESTS, f"{request.id}:{run.key}", data, topic=f"{run.key}:{run.attempt}", at=request.at
+        )
+        yield Wake(run.key)
+
+
+def _is_for_pull_request(run: CiRun) -> bool:
+    return run.trigger.startswith("pull_request")
+
+
+async def _judge_failure(run: CiRun, pr: PullRequest | None, options: FlakyRetry, ctx: Context) -> Outcomes:
+    paths = [path async for path in ctx.changed_paths(pr)] if pr else []
+    situation = await _situation(run, pr, paths, options, ctx)
+    asked = await _request(run, ctx)
+    if asked:
+        decision = flaky.decide_on_request(situation, by_maintainer=asked.data["maintainer"])
+    else:
+        readings = await _read_logs(run, pr, situation, options, ctx)
+        for job in situation.shape.jobs:
+            if reading := (readings or {}).get(job.id):
+                for record in flaky.failure_records(run, job, reading, pr.number if pr else None):
+                    yield record
+        tests = [test.id for reading in (readings or {}).values() if reading for test in reading.failed]
+        knowledge = await _knowledge(run, pr, tests, options, ctx)
+        decision = await _decide(run, situation, readings, replace(knowledge, changed_paths=paths), ctx)
+
+    yield flaky.Attempt.of(run, decision, asked.data["by"] if asked else "").record(run)
+    if not decision.retry:
+        yield Skipped(" ".join(refusal.text for refusal in decision.refusals))
+        return
+    yield Passed(f"{code(asked.data['by'])} asked for a re-run." if asked else "Every failure is explained.")
+    limit = None if asked and asked.data["maintainer"] else options.max_retries
+    yield Retry(run, limit=limit, hourly_limit=options.max_per_hour, pull_request=pr.number if pr else None)
+
+
+async def _request(run: CiRun, ctx: Context) -> Fact | None:
+    requests = await ctx.facts(_REQUESTS, topics=[f"{run.key}:{run.attempt}"])
+    return max(requests, key=lambda request: bool(request.data["maintainer"]), default=None)
+
+
+async def _situation(
+    run: CiRun, pr: PullRequest | None, paths: Sequence[str], options: FlakyRetry, ctx: Context
+) -> flaky.Situation:
+    jobs = await ctx.jobs(run)
+    cancelled = [job for job in jobs if job.conclusion == "cancelled"][:_MOST_ANNOTATED_JOBS]
+    # A pull request's own version of the workflow is not trusted; one that changes it is not re-run.
+    branch = pr.base_branch if pr else run.repository.default_branch
+    shape = flaky.RunShape(
+        name=run.name,
+        trigger=run.trigger,
+        jobs=jobs,
+        workflow=await ctx.workflow(run, branch),
+        annotations={job.id: await ctx.annotations(run, job) for job in cancelled},
+    )
+    recent = await ctx.recent_retries()
+    budget = flaky.Budget(
+        used=sum(each.counts and each.workflow == run.workflow for each in await ctx.retries(run.head_sha)),
+        limit=options.max_retries,
+        used_this_hour=recent.in_repository,
+        hourly_limit=options.max_per_hour,
+        installation_is_spent=recent.in_installation >= recent.installation_limit,
+    )
+    obstacle = await (
+        _pull_request_obstacle(run, pr, paths, shape, ctx) if pr else _branch_obstacle(run, options, ctx)
+    )
+    return flaky.Situation(
+        shape=shape,
+        budget=budget,
+        allow=options.allow,
+        deny=options.deny,
+        infrastructure=options.all_infrastructure,
+        obstacles=[obstacle] if obstacle else [],
+    )
+
+
+async def _pull_request_obstacle(
+    run: CiRun, pr: PullRequest, paths: Sequence[str], shape: flaky.RunShape, ctx: Context
+) -> flaky.Refusal | None:
+    if await ctx.is_skipped("flaky_retry", pr.key):
+        return flaky.Refusal("skipped", "A maintainer has switched retries off for this pull request.")
+    if {run.workflow_path, *(shape.workflow.files if shape.workflow else ())} & set(paths):
+        return flaky.Refusal("workflow_changed", "This pull request changes the workflow itself.")
+    if len(paths) >= _MOST_FILES_LISTED:
+        return flaky.Refusal("too_many_files", "This pull request changes more files than GitHub lists.")
+    return None
+
+
+async def _branch_obstacle(run: CiRun, options: FlakyRetry, ctx: Context) -> flaky.Refusal | None:
+    if not (options.default_branch and run.head_branch == run.repository.default_branch):
+        return flaky.Refusal(
+            "branch", "A branch's own runs are re-run only on the default branch, if `default_branch` is set."
+        )
+    newest = next(iter(await ctx.branch_runs(run, run.repository.default_branch)), run)
+    if newest.head_sha != run.head_sha:
+        return flaky.Refusal(
+            "superseded", "The branch has moved on, and a re-run could cancel its newer run."
+        )
+    return None
+
+
+async def _read_logs(
+    run: CiRun, pr: PullRequest | None, situation: flaky.Situation, options: FlakyRetry, ctx: Context
+) -> dict[str, LogReading | None] | None:
+    jobs = flaky.failed_jobs(situation.shape)
+    # With no re-run in sight, logs still show what is broken on a branch, and how an earlier retry went.
+    if pr and flaky.refusals_before_logs(situation) and not situation.budget.used:
+        return None
+    patterns, watch = options.failed_test_patterns, situation.infrastructure
+    return {
+        job.id: await ctx.read_log(run, job, failed_test_patterns=patterns, watch=watch)
+        for job in jobs[: flaky.MOST_FAILED_JOBS]
+    }
+
+
+async def _knowledge(
+    run: CiRun, pr: PullRequest | None, tests: Sequence[str], options: FlakyRetry, ctx: Context
+) -> flaky.Knowledge:
+    topics = list(dict.fromkeys(map(lookup_key, tests)))[:_MOST_TESTS_LOOKED_UP]
+    branch = pr.base_branch if pr else run.head_branch or ""
+    on_branch = flaky.failures_on_branch(await ctx.facts(flaky.FAILURES, topics=topics), run.workflow, branch)
+    may_be_broken = len({fact.data["run"] for fact in on_branch}) >= flaky.TIMES_IN_A_ROW
+    branch_runs = (
+        [each for each in await ctx.branch_runs(run, branch) if each.id != run.id] if may_be_broken else []
+    )
+    return flaky.Knowledge(
+        configured=options.known,
+        entries=flaky.registry_entries(await ctx.facts(flaky.REGISTRY, topics=topics)),
+        broken=flaky.broken_tests(tests, on_branch, branch_runs),
+        fixed_issues=fixed_issues(f"{pr.title}\n\n{pr.body}", run.repository.full_name) if pr else (),
+        title=pr.title if pr else "",
+    )
+
+
+async def _decide(
+    run: CiRun,
+    situation: flaky.Situation,
+    readings: dict[str, LogReading | None] | None,
+    knowledge: flaky.Knowledge,
+    ctx: Context,
+) -> flaky.Decision:
+    """A job whose log shows no failed test may have lost its runner, which only its annotations tell."""
+    shape = situation.shape
+    if readings and situation.infrastructure:
+        silent = [
+            job for job in shape.jobs if job.id in readings and not (readings[job.id] or LogReading()).failed
+        ]
+        more = {job.id: await ctx.annotations(run, job) for job in silent}
+        situation = replace(situation, shape=replace(shape, annotations={**shape.annotations, **more}))
+    return flaky.decide(situation, readings, knowledge)
