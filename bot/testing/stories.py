@@ -1,0 +1,87 @@
+"""The project and texts that the demo and the end-to-end tests play with."""
+
+CONFIGURATION = """\
+rules:
+  jira_link:
+    site: https://issues.example.org/jira
+    projects: [MXNET]
+    help: No Jira account yet? [Request one](https://issues.example.org/signup); it takes a day.
+    exempt:
+      title_prefixes: ["MINOR:"]
+      paths: ["docs/"]
+  issue_template:
+    environment: [os, python]
+  flaky_report: {}
+  flaky_retry:
+    max_retries: 2
+"""
+
+BUG_TEMPLATE = """\
+---
+name: Bug report
+about: Something does not work as it should
+---
+
+## Description
+(Say in a sentence or two what went wrong.)
+
+## Environment info (Required)
+
+```
+Run `python tools/diagnose.py` and paste all that it prints here.
+```
+
+## Build info (Required if built from source)
+
+## Error Message:
+(Paste the whole message, with its stack trace.)
+
+## Steps to reproduce
+"""
+
+WORKFLOW = """\
+name: CI
+on: [push, pull_request]
+jobs:
+  linux:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: make test
+  windows:
+    runs-on: windows-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci\\test.bat
+"""
+
+FILES = {".github/ISSUE_TEMPLATE/bug_report.md": BUG_TEMPLATE, ".github/workflows/ci.yml": WORKFLOW}
+
+R_CONSOLE = """\
+> install.packages("mxnet")
+Warning in install.packages :
+  package 'mxnet' is not available
+> library(mxnet)
+Error in library(mxnet) : there is no package called 'mxnet'
+"""
+
+FLAKY_TEST = "test_operator.test_gru_bidirectional"
+
+CRASH_LOG = f"""\
+test_operator.test_dropout ... ok
+test_operator.test_gru_sym ... ok
+{FLAKY_TEST} ...
+(py3) C:\\ci\\workspace>IF -1073741819 NEQ 0 exit /b 1
+script returned exit code 1
+"""
+
+UNKNOWN_FAILURE_LOG = """\
+============================= test session starts ==============================
+collected 41 items
+
+tests/test_loader.py ........................................F           [100%]
+
+=========================== short test summary info ============================
+FAILED tests/test_loader.py::test_batch_size - assert 31 == 32
+========================= 1 failed, 40 passed in 8.12s =========================
+"""

@@ -1,0 +1,1 @@
+"""The HTTP side: webhook, setup page, health and metrics."""

@@ -1,0 +1,33 @@
+"""`/healthz`, `/readyz` and `/metrics`."""
+
+from dataclasses import asdict
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from sqlalchemy.exc import DBAPIError
+
+from bot import metrics
+from bot.service import Service
+
+
+async def healthy(service: Service, request: web.Request) -> web.Response:
+    """Fails only when a restart would help."""
+    if service.credentials and not service.is_working:
+        return web.Response(status=503, text="The workers have stopped.\n")
+    return web.Response(text="ok\n")
+
+
+async def ready(service: Service, request: web.Request) -> web.Response:
+    if service.credentials is None:
+        return web.Response(status=503, text="Usher has no App yet.\n")
+    try:
+        await service.queue.backlog()
+    except DBAPIError:
+        return web.Response(status=503, text="The database cannot be read.\n")
+    return await healthy(service, request)
+
+
+async def report_metrics(service: Service, request: web.Request) -> web.Response:
+    for state, count in asdict(await service.queue.backlog()).items():
+        metrics.jobs.labels(state).set(count)
+    return web.Response(body=generate_latest(metrics.registry), headers={"Content-Type": CONTENT_TYPE_LATEST})

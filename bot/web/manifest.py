@@ -1,0 +1,92 @@
+"""The App that the setup page asks GitHub to create, and where to ask."""
+
+import ipaddress
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field, StringConstraints, ValidationInfo, field_validator
+
+from bot.settings import GITHUB_API_URL, WebAddress
+
+GITHUB_URL = "https://github.com"
+
+_PERMISSIONS = {
+    "metadata": "read",
+    "contents": "read",
+    "issues": "write",
+    "pull_requests": "write",
+    "checks": "write",
+    "merge_queues": "read",
+}
+_EVENTS = ["issues", "issue_comment", "pull_request", "push", "merge_group", "repository"]
+
+
+class Choices(BaseModel):
+    """The setup form. Each title is how an error names the field."""
+
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=34)] = Field(
+        title="Name"
+    )
+    organisation: Annotated[str, StringConstraints(strip_whitespace=True)] = Field("", title="Organisation")
+    github_url: WebAddress = Field(title="GitHub's address")
+    public_url: WebAddress = Field(title="Usher's public address")
+    retries: bool = False
+
+    @field_validator("organisation")
+    @classmethod
+    def _is_a_login(cls, name: str) -> str:
+        name = name.removeprefix("@")
+        if not all(each.isascii() and (each.isalnum() or each in "-_") for each in name):
+            raise ValueError("must be the name as it appears in the organisation's address")
+        return name
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_reachable(cls, url: str, info: ValidationInfo) -> str:
+        if _is_loopback(url) and not _is_loopback(info.data.get("github_url", GITHUB_URL)):
+            raise ValueError(
+                "GitHub cannot reach this machine's own address; give that of a proxy or tunnel to it"
+            )
+        return url.removesuffix("/webhook")
+
+    def creation_url(self, state: str) -> str:
+        owner = f"/organizations/{self.organisation}" if self.organisation else ""
+        return f"{self.github_url}{owner}/settings/apps/new?state={state}"
+
+    def manifest(self, redirect_url: str) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "url": self.public_url,
+            "description": "Asks for Jira tickets and environment details; retries flaky tests.",
+            "hook_attributes": {"url": f"{self.public_url}/webhook"},
+            "redirect_url": redirect_url,
+            "public": False,
+            "default_permissions": _PERMISSIONS | ({"actions": "write"} if self.retries else {}),
+            "default_events": _EVENTS + (["workflow_run"] if self.retries else []),
+        }
+
+
+def api_url_of(github_url: str) -> str:
+    parts = urlsplit(github_url)
+    host = parts.netloc.lower().removeprefix("www.")
+    if host == "github.com" or host.endswith(".ghe.com"):
+        return f"https://api.{host}"
+    return f"{github_url}/api/v3"
+
+
+def github_url_of(api_url: str | None) -> str:
+    api_url = api_url or GITHUB_API_URL
+    return (
+        api_url.removesuffix("/api/v3")
+        if api_url.endswith("/api/v3")
+        else api_url.replace("://api.", "://", 1)
+    )
+
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified

@@ -1,0 +1,14 @@
+# observe: only record
+# advise:  comment and label, but no red check and no re-run
+# enforce: everything
+mode: advise
+
+# A rule is on when it is listed.
+rules:
+  issue_template: {}   # ask bug reports for what your templates require
+  flaky_report: {}     # label flaky-test reports and remember their tests
+  flaky_retry:         # re-run CI that failed only on known-flaky tests
+    max_retries: 2
+  # jira_link:         # ask pull requests for their ticket
+  #   site: https://issues.example.org/jira
+  #   projects: [PROJ]
