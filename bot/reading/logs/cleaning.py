@@ -4,31 +4,31 @@ import codecs
 import re
 
 from bot.reading.logs.limits import BLOCK_BYTES
+from bot.reading.logs.rules import compile_pattern
 
 _COLOURS = re.compile(rb"\x1b(?:\[[0-9;:?]{0,60}[A-Za-z]|\(B|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 # Some archives of logs spell the escape character out.
 _SPELLED_COLOURS = re.compile(rb"\^\[\[[0-9;]{0,60}[A-Za-z]")
-_ACTIONS_STAMP = re.compile(rb"\n\d\d\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d\d\d\d\d\d\dZ ?")
-_STAMP = rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)"
-_PREFIX = re.compile(
-    rb"\n(?:%s)(?: |(?=\n))"
-    % b"|".join(
-        (
-            _STAMP + rb"(?: \d\d[OE]\+?)?",  # GitLab adds the stream's number
-            rb"\[" + _STAMP + rb"\]",  # Jenkins pipelines
-            rb"\d\d:\d\d:\d\d(?:\.\d{3})?",
-            rb"\[\d\d:\d\d:\d\d\]",
-            rb"#\d{1,3} \d{1,5}\.\d{1,3}",  # docker build
-        )
-    )
+_NO_BREAK_SPACE = "\u00a0".encode()
+_LINE_END = re.compile(rb"\r\r?\n?")
+_ACTIONS_STAMP = re.compile(rb"\n20.{8}T.{16}Z ?")
+_STAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)"
+_CLOCKS = (
+    rf"{_STAMP}(?: \d\d[OE]\+?)?",  # GitLab adds the stream's number
+    rf"\[{_STAMP}\]",  # Jenkins pipelines
+    r"\d\d:\d\d:\d\d(?:\.\d{3})?",
+    r"\[\d\d:\d\d:\d\d\]",
+    rf"[^\t\n]+\t[^\t\n]+\t{_STAMP}",  # gh run view --log
 )
-_NAMED_PREFIXES = (
-    # Each is slow to look for, so it comes with a text that it cannot occur without.
-    (b"Z ", b"\t", re.compile(rb"\n[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t" + _STAMP + b" ?")),  # gh run view
-    (b"1 ", b" | ", re.compile(rb"\n[a-z][\w.-]{0,60}+(?<=[-_]\d) {1,40}+\| ?")),  # docker compose
-    (b":test", b": ", re.compile(rb"\n[@\w/.-]{1,80}+:test[\w:-]{0,30}+(?<=:) ")),  # Turborepo
-    (b" test: ", b"/", re.compile(rb"\n[\w.-]{1,40}+/[\w/.-]{1,80}+ test: ")),  # pnpm
+_LABELS = (
+    r"#\d+ \d+\.\d+",  # docker build
+    r"[a-z][\w.-]*[-_]\d +\|",  # docker compose
+    r"[@\w/.-]+:test(?::\w+)?:",  # Turborepo
+    r"[\w.-]+/[\w/.-]+ test:",  # pnpm
 )
+# RE2 finds out quickly whether a block has such prefixes, and `re` removes many quickly.
+_HAS_PREFIX = compile_pattern(f"^(?:{'|'.join(_CLOCKS + _LABELS)})(?: |$)", capture=False)
+_PREFIXES = [re.compile(rf"\n(?:{'|'.join(kind)})(?: |(?=\n))".encode()) for kind in (_CLOCKS, _LABELS)]
 
 
 class Cleaner:
@@ -53,16 +53,25 @@ def _clean_lines(text: bytes) -> bytes:
     if not text:
         return text
     if not text.isascii():
-        text = text.replace(codecs.BOM_UTF8, b"").decode(errors="replace").encode()
+        try:
+            text.decode()
+        except UnicodeDecodeError:
+            text = text.decode(errors="replace").encode()
+    # Looking for one byte is far quicker than any of the steps that it spares.
+    if codecs.BOM_UTF8[:1] in text:
+        text = text.replace(codecs.BOM_UTF8, b"")
+    if _NO_BREAK_SPACE[:1] in text:
+        text = text.replace(_NO_BREAK_SPACE, b" ")
+    if b"\0" in text:
+        text = text.replace(b"\0", b"")
     if b"\x1b" in text:
         text = _COLOURS.sub(b"", text)
     if b"^" in text:
         text = _SPELLED_COLOURS.sub(b"", text)
     if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    text = b"\n" + text + (b"" if text.endswith(b"\n") else b"\n")
-    text = _PREFIX.sub(b"\n", _ACTIONS_STAMP.sub(b"\n", text))
-    for rare, common, prefix in _NAMED_PREFIXES:
-        if rare in text and common in text:
+        text = _LINE_END.sub(b"\n", text)
+    text = _ACTIONS_STAMP.sub(b"\n", b"\n" + text + (b"" if text.endswith(b"\n") else b"\n"))
+    if _HAS_PREFIX.search(text):
+        for prefix in _PREFIXES:
             text = prefix.sub(b"\n", text)
     return text[1:]

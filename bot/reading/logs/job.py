@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from bot.reading.logs.runner import Runner
 
 _STOPPED_FROM_OUTSIDE: dict[int, TroubleKind] = {124: "timeout", 130: "cancelled", 143: "cancelled"}
-_AWAITED_LINES = 16
 
 
 class Job:
@@ -30,6 +29,7 @@ class Job:
         """The log is showing a step's script, not its output."""
         self.named_by_patterns = 0
         self.awaited: dict[bytes, Callable[[], None]] = {}
+        """Exact texts that runners look out for."""
         self._suspicions: list[tuple[int, Trouble]] = []
         self._failures_before_command = 0
         self._failures_at_exit: Capped[int] = Capped()
@@ -41,20 +41,15 @@ class Job:
     def is_running(self, runner: str) -> bool:
         return any(other.running and type(other).__name__ == runner for other in self.runners)
 
-    def await_text(self, text: str, then: Callable[[], None]) -> None:
-        """Look out for one exact text, where a rule for all such lines would be too slow."""
-        if len(self.awaited) < _AWAITED_LINES:
-            self.awaited[text.encode()] = then
-
     def suspect(self, kind: TroubleKind, evidence: str) -> None:
         if sum(trouble.kind == kind for _, trouble in self._suspicions) < TROUBLES // 5:
             self._suspicions.append((self.position, self.findings.describe_trouble(kind, evidence)))
 
-    def clear_suspicions(self, since: int, kinds: tuple[TroubleKind, ...] = ()) -> None:
+    def clear_suspicions(self, since: int, kind: TroubleKind | None = None) -> None:
         self._suspicions = [
             (position, trouble)
             for position, trouble in self._suspicions
-            if position < since or (kinds and trouble.kind not in kinds)
+            if position < since or kind not in (None, trouble.kind)
         ]
 
     def process_died(self, line: Line, how: str) -> None:

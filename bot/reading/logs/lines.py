@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from bot.reading.logs.limits import (
     BYTES_PER_FURTHER_LINE,
@@ -15,6 +15,8 @@ from bot.reading.logs.limits import (
 ANNOTATION = "##[error]"
 """GitHub Actions puts this before any line that a problem matcher recognises."""
 _LONGEST_LINE = 4000
+_FIRST_REACH = 200
+"""Neighbours are decoded in batches, of this many bytes at first."""
 
 
 class Effort:
@@ -42,7 +44,7 @@ class Line:
 
     @property
     def text(self) -> str:
-        return self._decode(self._start, self._end)
+        return self._split(self._start, min(self._end, self._start + _LONGEST_LINE))[0]
 
     @property
     def is_annotation(self) -> bool:
@@ -51,6 +53,12 @@ class Line:
     def __getitem__(self, group: int) -> str:
         """What the rule's pattern captured; empty if the group took no part."""
         return (self._groups[group - 1] or b"")[:ID_LENGTH].decode(errors="replace").strip()
+
+    def has_above(self, text: str) -> bool:
+        return self._buffer.rfind(text.encode(), max(0, self._start - NEARBY_BYTES), self._start) >= 0
+
+    def count_below(self, text: str) -> int:
+        return self._buffer.count(text.encode(), self._end, self._end + NEARBY_BYTES)
 
     def charge(self, items: int) -> None:
         """Account for going through this many earlier failures."""
@@ -65,25 +73,25 @@ class Line:
         return _before(islice(self._upwards(), limit), until)
 
     def _downwards(self) -> Iterator[str]:
-        start = self._end + 1
-        while (end := self._buffer.find(b"\n", start, self._end + NEARBY_BYTES)) >= 0:
-            yield self._decode(start, end)
-            start = end + 1
+        start, furthest, reach = self._end + 1, self._end + NEARBY_BYTES, _FIRST_REACH
+        while (end := self._buffer.find(b"\n", start, furthest)) >= 0:
+            end = max(end, self._buffer.rfind(b"\n", start, min(start + reach, furthest)))
+            yield from self._split(start, end)
+            start, reach = end + 1, reach * 2
 
     def _upwards(self) -> Iterator[str]:
-        end, furthest = self._start - 1, max(0, self._start - NEARBY_BYTES)
-        while (start := self._buffer.rfind(b"\n", furthest, end)) >= 0:
-            yield self._decode(start + 1, end)
-            end = start
+        end, furthest, reach = self._start - 1, max(0, self._start - NEARBY_BYTES), _FIRST_REACH
+        while self._buffer.rfind(b"\n", furthest, end) >= 0:
+            start = self._buffer.find(b"\n", max(end - reach, furthest), end)
+            start = start if start >= 0 else self._buffer.rfind(b"\n", furthest, end)
+            yield from reversed(self._split(start + 1, end))
+            end, reach = start, reach * 2
 
-    def _decode(self, start: int, end: int) -> str:
-        self._effort.spend()
-        text = self._buffer[start : min(end, start + _LONGEST_LINE)].decode(errors="replace")
-        return text.removeprefix(ANNOTATION).rstrip()
+    def _split(self, start: int, end: int) -> list[str]:
+        lines = self._buffer[start:end].decode(errors="replace").split("\n")
+        self._effort.spend(max(len(lines), (end - start) // 500))
+        return [text[:_LONGEST_LINE].removeprefix(ANNOTATION).rstrip() for text in lines]
 
 
 def _before(lines: Iterator[str], until: str | tuple[str, ...]) -> Iterator[str]:
-    for line in lines:
-        if line.startswith(until):
-            return
-        yield line
+    return takewhile(lambda text: not text.startswith(until), lines) if until else lines

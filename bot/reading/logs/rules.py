@@ -22,7 +22,8 @@ _LINE_START = f"(?:{re2.escape(ANNOTATION)})?"
 def on(*patterns: str) -> Callable[[_Method], _Method]:
     """Call this method for each line that starts with one of these RE2 patterns.
 
-    `$` allows trailing spaces. Keep patterns off the lines of passing tests, which are many.
+    `$` allows trailing spaces. Keep patterns off the lines of passing tests, which are many,
+    and start with `.*` sparingly, as each such pattern enlarges the automaton.
     """
 
     def mark(method: _Method) -> _Method:
@@ -76,7 +77,8 @@ def _options(*, capture: bool = True) -> Any:
     options.never_nl = True
     options.never_capture = not capture
     options.log_errors = False
-    options.max_mem = 16 * 1024**2
+    # Only searches through whole blocks need room for a large automaton, and none fills it in advance.
+    options.max_mem = (4 if capture else 40) * 1024**2
     return options
 
 

@@ -1,10 +1,14 @@
 """The base of every test runner's reader."""
 
+from collections.abc import Callable
+
 from bot.reading.logs.findings import combine
 from bot.reading.logs.job import Job
 from bot.reading.logs.limits import Capped
 from bot.reading.logs.lines import Line
 from bot.reading.logs.reading import FailedTest
+
+_MOST_AWAITED = 16
 
 
 class Listener:
@@ -25,6 +29,8 @@ class Runner(Listener):
     """
 
     title = "the test runner"
+    signs_of_life: tuple[str, ...] = ()
+    """Texts that show, after a process died, that the runner itself went on."""
     running: bool
     began_at: int | None
     victim: FailedTest | None
@@ -32,6 +38,7 @@ class Runner(Listener):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
+        self._awaited: set[bytes] = set()
         self._forget_run()
 
     def reset(self) -> None:
@@ -55,6 +62,12 @@ class Runner(Listener):
         self.count += 1
         self.running = True
 
+    def await_text(self, text: str, then: Callable[[], None]) -> None:
+        """Look out for one exact text during this run, where a rule for all such lines would be too slow."""
+        if len(self.job.awaited) < _MOST_AWAITED:
+            self._awaited.add(text.encode())
+            self.job.awaited[text.encode()] = then
+
     def passed_on_retry(self, test: str) -> None:
         self.failures.pop(test, None)
         self.findings.flake(test)
@@ -75,27 +88,33 @@ class Runner(Listener):
     @property
     def unsettled(self) -> int:
         """The failures that this run has yet to hand over."""
-        return len(self.failures)
+        return len(self.failures) + (self.victim is not None)
 
     def note_death(self, line: Line, how: str) -> None:
         """A process died. Only if this run never ends was it the runner's own."""
         if (test := self.running_test(line)) and (self.victim is None or self.victim.id != test):
             self.victim = self.findings.describe(test, f"Crashed: {how}", crashed=True)
             self._died_at = self.job.position
+            for sign in self.signs_of_life:
+                self.await_text(sign, self._acquit_victim)
             self.running = True
 
     def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
         """The command or the log is over, but this run is not."""
-        if self.victim:
+        test = self.running_test(line)
+        # If another test has started since, the process that died was not the runner.
+        if self.victim and test in (None, self.victim.id):
             self.failures[self.victim.id] = combine(self.failures.get(self.victim.id), self.victim)
-            self.job.clear_suspicions(self._died_at, ("crash", "exit"))
+            self.job.clear_suspicions(self._died_at, "crash")
             self.findings.stopped_early = True
         elif not self._is_repetition():
-            test = self.running_test(line)
             where = f"during {test}" if test else "before its totals"
             report = self.findings.trouble if self.failures else self.job.suspect
             report("cut_off", f"The output of {self.title} ends {where}.")
         self._commit()
+
+    def _acquit_victim(self) -> None:
+        self.victim = None
 
     def _is_repetition(self) -> bool:
         """Jobs often print parts of their reports again at the end."""
@@ -108,6 +127,8 @@ class Runner(Listener):
         self._forget_run()
 
     def _forget_run(self) -> None:
+        while self._awaited:
+            self.job.awaited.pop(self._awaited.pop(), None)
         self.running = False
         self.began_at = None
         self.failures: Capped[FailedTest] = Capped()

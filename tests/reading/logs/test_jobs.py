@@ -99,6 +99,19 @@ def test_a_test_left_running_crashed_only_if_something_says_so():
     assert "timeout" in kinds(f"{running}\nscript returned exit code 124\n")
 
 
+@pytest.mark.parametrize("rest", ["", "test_cart.test_pays ... "])
+def test_a_crash_that_the_runner_outlived_explains_no_cut(rest):
+    log = f"test_cart.test_forks ... Segmentation fault\nok\n{rest}"
+    assert "cut_off" in kinds(log)
+    assert not read(log).failed
+
+
+def test_a_wrapper_passes_a_crash_on_once():
+    log = "test_cart.test_pays ... Segmentation fault\nmake: *** [test] Error 139\n"
+    assert not kinds(log)
+    assert kinds(log + "make: *** [docs] Error 2\n") == {"exit"}
+
+
 def test_a_maintainers_pattern_names_an_unknown_runners_tests():
     log = "BAD cart/adds\nBAD till/pays\n3 tests, 2 failures\nscript returned exit code 1\n"
     reading = read(log, failed_test_patterns=[r"^BAD (\S+)$"])

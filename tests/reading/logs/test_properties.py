@@ -69,6 +69,7 @@ DISGUISES = {
     "docker build": lambda text: each_line(text, "#12 3.456 ").encode(),
     "docker compose": lambda text: each_line(text, "tests-1  | ").encode(),
     "colours": lambda text: each_line(text, "\x1b[1;31m", "\x1b[0m\n").encode(),
+    "NUL and no-break spaces": lambda text: (text.replace(" ", "\u00a0") + "\0").encode(),
     "CRLF": lambda text: each_line(text, after="\r\n").encode(),
     "UTF-16": lambda text: text.encode("utf-16"),
     "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),

@@ -120,5 +120,5 @@ def _unescape(text: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """JSON can spell half a surrogate pair, which no database would store."""
-    return text.encode(errors="replace").decode()
+    """JSON can spell NUL, or half a surrogate pair, which a database would refuse."""
+    return text.replace("\0", "").encode(errors="replace").decode()

@@ -15,6 +15,7 @@ _ASSERTION = re.compile(r"(?:\d+: )?(?:(\S+?)[:(]\d+\)?|unknown file): (?:Failur
 
 class GoogleTest(Runner):
     title = "GoogleTest"
+    signs_of_life = ("[       OK ]",)
 
     @on(rf"{_NUMBERED}\[==========\] Running \d+ tests? from")
     def run_started(self, line: Line) -> None:

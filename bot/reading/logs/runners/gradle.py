@@ -11,6 +11,7 @@ from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Runner, number
 
 _EXECUTOR = re.compile(r"^(?:Gradle Test Run \S+ > )?Gradle Test Executor \d+ > ")
+_TEST = re.compile(r"(?!\S*::|\[gw)[^\s>].* > ")  # and not a test of pytest's with ">" in a parameter
 _CAUSES: tuple[tuple[TroubleKind, str], ...] = (
     ("install", "Could not (?:resolve|download|GET)"),
     ("compile", "ompil"),
@@ -35,23 +36,30 @@ class Gradle(Runner):
         if not self.running:
             self.begin(line)
 
+    @on(r"BUILD (?:SUCCESSFUL|FAILED)(?: in \d.*)?$")
+    def build_ended(self, line: Line) -> None:
+        is_explained = self.failures or self._ran_other_tests or self.findings.problems
+        self.end(line, self._total, repeats=True)
+        if "FAILED" in line.text and not is_explained:
+            self.job.wrapper_failed(line)
+
     @on(r"> Task (:\S*[tT]est)(?: FAILED)?$")
     def task_started(self, line: Line) -> None:
         self._task = line[1]
-
-    @on(r"([^\s>].*? > .*?) ?FAILED$")
-    def test_failed(self, line: Line) -> None:
-        test = _EXECUTOR.sub("", line[1])
-        if "::" in test.partition(" ")[0] or test.startswith("[gw"):
-            return  # a parameter of pytest's
-        self.fail(test, first_lines(takewhile(lambda text: text.startswith(" "), line.below(4))))
-        self._tasks[test] = self._task
-        self.job.await_text(f"{test} PASSED\n", lambda: self._note_pass(test))
 
     @on(r"  +Test (.+) FAILED(?: \([\d.]+m?s\))?$")
     def logger_plugin_failed(self, line: Line) -> None:
         headings = (text for text in line.above(1000) if re.fullmatch(r"[\w.$]*[A-Z][\w$]*", text))
         self.fail(f"{next(headings, 'Test')} > {line[1]}", first_lines(line.below(3), 1))
+
+    @on(r"(.*) FAILED$")
+    def test_failed(self, line: Line) -> None:
+        test = _EXECUTOR.sub("", line[1])
+        if not _TEST.match(line[1]):
+            return
+        self.fail(test, first_lines(takewhile(lambda text: text.startswith(" "), line.below(4))))
+        self._tasks[test] = self._task
+        self.await_text(f"{test} PASSED\n", lambda: self._note_pass(test))
 
     @on(r"\d+ tests? completed, (\d+) failed")
     def task_ended(self, line: Line) -> None:
@@ -68,13 +76,6 @@ class Gradle(Runner):
         else:
             kind: TroubleKind = next((kind for kind, sign in _CAUSES if re.search(sign, reason)), "build")
             self.findings.trouble(kind, reason)
-
-    @on(r"BUILD (?:SUCCESSFUL|FAILED)(?: in \d.*)?$")
-    def build_ended(self, line: Line) -> None:
-        is_explained = self.failures or self._ran_other_tests or self.findings.problems
-        self.end(line, self._total, repeats=True)
-        if "FAILED" in line.text and not is_explained:
-            self.job.wrapper_failed(line)
 
     def _note_pass(self, test: str) -> None:
         """The test-retry plug-in runs it again in the same task. A pass in another task proves nothing."""

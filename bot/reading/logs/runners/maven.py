@@ -18,6 +18,7 @@ _OLD_ENTRY = re.compile(r"(?:[\w$]+\.)*([\w$]+(?:\[.*?\])?\((?:\w+\.)*[A-Z][\w$]
 _ENTRY = re.compile(
     r"((?:[a-z_]\w*\.)*[A-Z][\w$]*)(?:>[\w$]+)?[.#]([\w$]+(?:[({][\w ,\[\]]*[)}])?(?:\[.*?\])?)(.*)"
 )
+_BEFORE_SUMMARY = ("[INFO] Reactor Summary", "[INFO] Building ", "[INFO] --- ")
 _GOAL_FAILURES: tuple[tuple[TroubleKind, str], ...] = (
     ("crash", "forked VM|forked process"),
     ("timeout", "timeout"),
@@ -55,10 +56,10 @@ class Maven(Runner):
 
     @on(rf"{_LEVEL}Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$")
     def module_ended(self, line: Line) -> None:
-        listed, flaky = _read_results(line)
         total = tally(line.text, "Failures:", "Errors:")
-        if not total and not flaky:
+        if not total and not tally(line.text, "Flakes:"):
             return
+        listed, flaky = _read_results(line)
         line.charge((len(self.failures) + len(self._announced)) * (1 + len(listed) + len(flaky)) // 50)
         self._total += total
         failed = dict(reversed(self._announced.values()))  # with the first attempt's message
@@ -122,12 +123,10 @@ class Maven(Runner):
 
     def _check_reasons(self, line: Line) -> None:
         """Each module that failed has its reason below. Without it, anything may have gone wrong."""
-        modules = [
-            text for text in line.above(1000, until="[INFO] Reactor Summary") if text.startswith("[INFO]")
-        ]
+        modules = [text for text in line.above(1000, until=_BEFORE_SUMMARY) if text.startswith("[INFO]")]
         self.findings.stopped_early |= any(text.endswith(" SKIPPED") for text in modules)
         failures = sum(" FAILURE [" in text for text in modules)
-        reasons = sum("Failed to execute goal" in text for text in line.below(2000))
+        reasons = line.count_below("Failed to execute goal")
         if self.began_at is not None and reasons < max(failures, 1) and not self.findings.problems:
             self.findings.trouble("incomplete", "The build failed, and the log does not give every reason.")
 

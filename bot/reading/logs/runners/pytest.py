@@ -35,6 +35,7 @@ class _Entry(NamedTuple):
 
 class Pytest(Runner):
     title = "pytest"
+    signs_of_life = (" PASSED", "%]\n")
 
     def reset(self) -> None:
         self._section = ""
@@ -55,7 +56,7 @@ class Pytest(Runner):
     @on(r"=+ (ERRORS|FAILURES|PASSES|XFAILURES|XPASSES|RERUNS|(?:short|rerun) test summary info) =+$")
     def section_started(self, line: Line) -> None:
         if not self._inner_sessions:
-            self._section, self.running = line[1], True
+            self._section, self.running, self.victim = line[1], True, None
 
     @on(rf"(?:=+ )?({_TOTALS}) in [\d.]+ ?s(?:econds)?(?: \(.*\))?(?: =+)?$")
     def session_ended(self, line: Line) -> None:

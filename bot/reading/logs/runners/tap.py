@@ -54,7 +54,7 @@ class Tap(Runner):
             self.end(line, next((number(found[1]) for found in totals if found), None), repeats=True)
         elif number(line[1]) and (self.running or _starts_results(line)):
             self._planned, self.running = number(line[1]), True
-            self.job.await_text(f"ok {line[1]}", self._note_last_result)
+            self.await_text(f"ok {line[1]} ", self._note_last_result)
 
     @on(r"\s*Bail out!")
     def bailed_out(self, line: Line) -> None:

@@ -23,6 +23,7 @@ _RULE_LINES = ("=" * 20, "-" * 20)
 
 class Unittest(Runner):
     title = "unittest"
+    signs_of_life = ("... ok\n", "\nok\n")
 
     def reset(self) -> None:
         self._progress: Capped[None] = Capped()
@@ -71,6 +72,8 @@ class Unittest(Runner):
         self.end(line, sum(map(number, counts)) if verdict.startswith("FAILED") else 0, repeats=True)
 
     def running_test(self, line: Line) -> str | None:
+        if " ..." not in line.text and not line.has_above(" ..."):
+            return None
         return _unfinished_test(chain([line.text], line.above(300)))
 
     def interrupt(self, line: Line, *, log_ended: bool = False) -> None:

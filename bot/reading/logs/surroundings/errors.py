@@ -10,7 +10,7 @@ _COUNTS = r"(?:\d+ \w+, )*"
 class StrayErrors(Listener):
     @on(
         r"\S+:\d+(?::\d+)?: (?:fatal )?error: ",  # gcc, clang, javac, mypy
-        r"\s*(?:\d+>)?\S[^(]*\(\d+(?:,\d+)*\) ?: (?:fatal )?error [A-Z]+\d+",  # MSVC, C#, TypeScript
+        r".*\S\(\d+(?:,\d+)*\) ?: (?:fatal )?error [A-Z]+\d+",  # MSVC, C#, TypeScript
         r"\S+:\d+:\d+ - error TS\d+|error TS\d+",
         r"error\[E\d+\]|error: (?:could not compile|linking with|aborting due to)",
         r"(?:collect2|clang|clang\+\+|gcc|g\+\+|c\+\+|cc1plus|ld|LINK) ?: (?:fatal )?error",

@@ -20,7 +20,7 @@ class Processes(Listener):
         rf".*: line \d+: +\d+ {_SIGNAL}",
         rf"(?:.*\.\.\. ?|\S+::\S+ |(?:\S+\.py )?[.sxFE]*){_SIGNAL}(?:: \d+)?(?: \(core dumped\))?$",
         rf".*{_SIGNAL} +\(core dumped\)$",
-        r"[^\"]*(?:Fatal Python error|Windows fatal exception): (.*)",
+        r".*(?:Fatal Python error|Windows fatal exception): (.*)",
         r".*(terminate called) (?:after throwing|without an active)",
         r"==\d+== ?ERROR: (\w+Sanitizer: [\w-]+)",
         r"# (A fatal error has been detected by the Java Runtime)",
