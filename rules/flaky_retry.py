@@ -77,21 +77,18 @@ class FlakyRetry(Options):
 @rule
 async def judge_run(run: CiRun, options: FlakyRetry, ctx: Context) -> Outcomes:
     """Decide on a finished run, and record the decision for its pull request to show."""
-    if run.conclusion is None:
-        return
     on_default_branch = run.head_branch == run.repository.default_branch and not _is_for_pull_request(run)
     pull_requests = [] if on_default_branch else await ctx.pull_requests(run)
     if not pull_requests and (_is_for_pull_request(run) or run.trigger == "merge_group"):
         yield Skipped("This commit is not the head of an open pull request.")
         return
 
-    if run.conclusion not in _FAILED:
-        yield flaky.Attempt.of(run).record(run)
-    elif not any(
-        (each.run, each.attempt) == (run.key, run.attempt) for each in await ctx.retries(run.head_sha)
-    ):
+    retried = {each.attempt for each in await ctx.retries(run.head_sha) if each.run == run.key}
+    if run.conclusion in _FAILED and run.attempt not in retried:
         async for outcome in _judge_failure(run, next(iter(pull_requests), None), options, ctx):
             yield outcome
+    elif run.conclusion not in (None, *_FAILED):
+        yield flaky.Attempt.of(run).record(run)
     for pull_request in pull_requests:
         yield Wake(pull_request.key)
 

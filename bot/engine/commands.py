@@ -109,7 +109,7 @@ class Commands:
             )
 
         receipt = next((answer.receipt for answer in answers if answer.receipt != _DONE), _DONE)
-        if replies or receipt == _DONE:
+        if (replies or receipt == _DONE) and self._visit.mode != "observe":
             self._visit.state.replies = list(dict.fromkeys(replies))
         cause = "recheck" if any(answer.recheck for answer in answers) else signal.cause
         signal = replace(signal, cause=cause, commands=replace(comment, receipt=receipt))

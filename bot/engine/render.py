@@ -62,7 +62,7 @@ def check_run(
     unchecked = [each.rule for each in positions if not each.is_current]
     conclusion: Conclusion
     if problems:
-        conclusion = "failure" if mode == "enforce" else "neutral"
+        conclusion = _red(mode)
         title = one_line(problems[0].summary.replace("`", ""), 120)
         title += f" (and {len(problems) - 1} more)" * (len(problems) > 1)
     elif unchecked:
@@ -92,9 +92,12 @@ def configuration_check(sha: str, mode: Mode, errors: Sequence[str], has_fallbac
     if not errors:
         return CheckRun(sha, "success", "The configuration is valid", f"`{PATHS[0]}` is in force.")
     summary = "\n\n".join(_configuration_trouble(errors, has_fallback))
-    return CheckRun(
-        sha, "failure" if mode == "enforce" else "neutral", "The configuration has errors", summary
-    )
+    return CheckRun(sha, _red(mode), "The configuration has errors", summary)
+
+
+def _red(mode: Mode) -> Conclusion:
+    """Observing writes nothing, and records what enforcing would write."""
+    return "neutral" if mode == "advise" else "failure"
 
 
 def _lines(position: Position, *, details: bool) -> list[str]:
