@@ -1,0 +1,121 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli import app
+from bot.testing import stories
+from tests.support import JIRA, ROOT, pytest_log, usher
+
+EXAMPLES = ROOT / "examples"
+
+
+def inspect(*arguments, input=None):
+    return CliRunner().invoke(app, ["inspect", *map(str, arguments)], input=input)
+
+
+def inspect_json(*arguments):
+    return [json.loads(line) for line in inspect(*arguments, "--json").stdout.splitlines()]
+
+
+def test_inspect_pr_prints_one_line_for_each_file_in_order(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"title": "[mxnet 86] and GEAR-2", "body": None}))
+    (tmp_path / "b.txt").write_bytes("Read UTF-8\r\n\r\nMXNET-5".encode("utf-16"))
+
+    read = inspect_json(
+        "pr", "--project", "MXNET", "--project", "gear", tmp_path / "a.json", tmp_path / "b.txt"
+    )
+
+    assert [each["keys"] for each in read] == [["MXNET-86", "GEAR-2"], []]
+
+
+def test_inspect_issue_on_the_samples():
+    untidy, empty, report = inspect_json(
+        *("issue", "--template", EXAMPLES / "templates/bug_report.md"),
+        *(
+            EXAMPLES / "issues" / name
+            for name in ("bug-untidy.txt", "bug-no-environment.txt", "flaky-report.txt")
+        ),
+    )
+
+    assert (untidy["environment"]["os"], untidy["environment"]["python"]) == ("windows", "3.5.2")
+    assert (untidy["flaky"], untidy["tests"]) == (False, [])
+    assert "Environment info (Required)" in set(empty["unfilled"]) - set(untidy["unfilled"])
+    assert report["flaky"] is True
+    assert report["tests"][0].keys() == {"id", "name"}
+
+
+def test_inspect_log_gives_a_crash_to_its_test():
+    [read] = inspect_json("log", EXAMPLES / "logs/crash.log")
+
+    [test] = read["failed"]
+    assert (test["id"], test["name"], test["crashed"]) == (stories.FLAKY_TEST, "test_gru_bidirectional", True)
+    assert "message" in test
+    assert read["other_failure"] is False
+
+
+@pytest.mark.parametrize(("known", "verdict"), [("test_a.test_b", "retry: yes"), ("test_c", "retry: no")])
+def test_inspect_log_prints_the_verdict_and_no_terminal_escape(known, verdict):
+    log = pytest_log("tests/test_a.py::test_b", error="ValueError: \x1b]0;title\x07 \x9b2J")
+
+    printed = inspect("log", "-", "--known", known, input=log).stdout
+
+    assert verdict in printed
+    assert ("not known to be flaky" in printed) == (verdict == "retry: no")
+    assert all(line.isprintable() for line in printed.splitlines())
+
+
+def test_a_file_that_cannot_be_read_is_named_and_keeps_its_line(tmp_path):
+    (tmp_path / "cut.json").write_text('{"title": ')
+    (tmp_path / "list.json").write_text("[]")
+    files = [tmp_path / name for name in ("missing.txt", "cut.json", "list.json")]
+
+    done = inspect("pr", "--project", "MXNET", "--json", *files, EXAMPLES / "pulls/with-ticket.json")
+
+    *bad, good = map(json.loads, done.stdout.splitlines())
+    assert done.exit_code == 1
+    assert all(file.name in each["error"] for file, each in zip(files, bad, strict=True))
+    assert good["keys"]
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "output"),
+    [
+        (JIRA, 0, "Rules: jira_link"),
+        ("\nmode: strict", 1, "usher.yml: line 2: mode"),
+        (None, 1, "No such file"),
+    ],
+)
+def test_config_check_exits_with_0_or_1(tmp_path, text, status, output):
+    if text:
+        (tmp_path / "usher.yml").write_text(text)
+
+    done = usher("config", "check", "usher.yml", cwd=tmp_path)
+
+    assert done.returncode == status
+    assert output in done.stdout + done.stderr
+
+
+def test_pausing_a_database_that_is_not_there_is_an_error(tmp_path):
+    done = usher("pause", "--all", cwd=tmp_path)
+
+    assert done.returncode == 1
+    assert "USHER_DATABASE_URL" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_demo_plays_its_stories_and_exits(tmp_path):
+    done = usher("demo", cwd=tmp_path, COLUMNS=100)
+
+    assert (done.returncode, done.stderr) == (0, "")
+    for seen in (
+        "needs-jira",
+        "✗ Usher",
+        "✓ Usher",
+        "needs-info",
+        "flaky-test",
+        "Re-running",
+        "Not re-running",
+    ):
+        assert seen in done.stdout
+    assert list(tmp_path.iterdir()) == []

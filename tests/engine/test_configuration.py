@@ -1,0 +1,196 @@
+import pytest
+
+from bot.engine.configuration import ConfigurationError, configuration_text, parse_configuration
+from bot.engine.rulebook import find_rules
+from bot.web.setup import starter_configuration
+from tests.support import JIRA, calls, check, open_pull_request, said
+
+FIXED_KEYS = """\
+mode: enforce          # a comment · with more than ASCII
+rules:
+  jira_link:
+    site: https://issues.example.org/jira
+    projects: [MXNET]
+  issue_template:
+    environment: [os, python]
+  flaky_report: {}
+  flaky_retry:
+    known: [test_operator.test_gru_bidirectional]
+    max_retries: 2
+"""
+PATH = ".github/usher.yml"
+
+
+def parse(content):
+    return parse_configuration(
+        configuration_text(content.encode() if isinstance(content, str) else content), find_rules()
+    )
+
+
+def test_the_documented_keys_are_valid():
+    configuration = parse(FIXED_KEYS)
+
+    assert configuration.mode == "enforce"
+    assert configuration.rules["jira_link"].projects == ["MXNET"]
+    assert configuration.rules["issue_template"].environment == ["os", "python"]
+    assert configuration.rules["flaky_retry"].max_retries == 2
+
+
+def test_the_starter_is_valid_with_and_without_its_jira_lines():
+    starter = starter_configuration()
+
+    assert list(parse(starter).rules) == ["issue_template", "flaky_report", "flaky_retry"]
+    assert "jira_link" in parse(starter.replace("\n  # ", "\n  ")).rules
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_file_means_the_same_however_it_was_saved(encoding, line_end):
+    assert parse(FIXED_KEYS.replace("\n", line_end).encode(encoding)) == parse(FIXED_KEYS)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("rules: {jira_link: {projects: mxnet}}", JIRA),
+        ("rules:\n  jira_link:\n    projects: [MXNET]\n    exempt:\n    site:\n", JIRA),
+        ("rules:\n  flaky_report:\n", "rules: {flaky_report: {}}"),
+        ("rules: flaky_report", "rules: {flaky_report: {}}"),
+        ("rules: {issue_template: {environment: OS}}", "rules: {issue_template: {environment: [os]}}"),
+        ("rules: {flaky_report: {label: 3.10}}", "rules: {flaky_report: {label: '3.10'}}"),
+        ("rules: {flaky_retry: {default_branch: yes}}", "rules: {flaky_retry: {default_branch: true}}"),
+        ("# nothing yet\n", "rules: {}"),
+    ],
+)
+def test_a_file_means_what_it_looks_like(written, meant):
+    assert parse(written) == parse(meant)
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        ("mode: strict", "line 1: mode: should be 'observe', 'advise' or 'enforce'"),
+        ("rule: {}", "line 1: rule: there is no such option; did you mean rules?"),
+        (
+            "rules:\n  jira-link: {}",
+            "line 2: rules.jira-link: there is no such rule; did you mean jira_link?",
+        ),
+        ("rules:\n  jira_link: {}", "line 2: rules.jira_link.projects: this option is required"),
+        (
+            "rules:\n  jira_link:\n    projects: [MXNET-1]",
+            "line 3: rules.jira_link.projects: a project key is",
+        ),
+        (
+            "rules:\n  jira_link:\n    projects: AB\n    exempt:\n      bot: no",
+            "line 5: rules.jira_link.exempt.bot: there is no such option; did you mean bots?",
+        ),
+        ("rules:\n  flaky_report: true", "line 2: rules.flaky_report: expected `name: value` lines"),
+        (
+            "rules:\n  flaky_retry:\n    max_retries: many",
+            "line 3: rules.flaky_retry.max_retries: should be a valid",
+        ),
+        ("rules: {flaky_retry: {known: ['test_*']}}", "no wildcard"),
+        ("rules: {flaky_retry: {infrastructure: ['.*']}}", "too broad"),
+        ("rules: {flaky_retry: {infrastructure: ['(lost']}}", "not a valid RE2 pattern"),
+        ("rules: {issue_template: {environment: [pyton]}}", "Usher cannot read 'pyton'"),
+        ("rules:\n\tjira_link: {}", "line 2: YAML allows no tab"),
+        ("mode: advise\nmode: enforce", "line 2: the key 'mode' appears twice"),
+        ("rules: [unclosed", "not valid YAML"),
+        ("- a list", "expected `name: value` lines"),
+        ("rules: &self [*self]", "an alias holds itself"),
+        pytest.param(BOMB, "with its aliases expanded", id="alias bomb"),
+        pytest.param("[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("#" * 300_000, "larger than 256 KB", id="large"),
+    ],
+)
+def test_an_error_names_its_place_and_cause(text, error):
+    with pytest.raises(ConfigurationError) as raised:
+        parse(text)
+
+    [message] = raised.value.errors
+    assert error in message
+
+
+async def test_a_push_brings_the_new_file_into_force_and_frees_what_the_old_one_blocked(stage):
+    repository = stage.repository(JIRA)
+    pr = await open_pull_request(stage, repository, "[GEAR-1] Add a layer")
+    assert check(repository, pr.head_sha).conclusion == "failure"
+
+    repository.push({PATH: "rules: {jira_link: {projects: [MXNET, GEAR]}}"})
+    await stage.settle()
+
+    assert check(repository, pr.head_sha).conclusion == "success"
+
+
+async def test_the_first_file_applies_to_the_very_next_event(stage):
+    repository = stage.repository(None)
+    await open_pull_request(stage, repository)
+
+    repository.push({".github/usher.yaml": JIRA.encode("utf-16")})
+    pr = await open_pull_request(stage, repository)
+
+    assert pr.labels == ["needs-jira"]
+
+
+async def test_a_pull_request_cannot_configure_itself(stage):
+    repository = stage.repository(JIRA)
+
+    pr = await open_pull_request(stage, repository, files={PATH: "rules: {}"})
+
+    assert check(repository, pr.head_sha).conclusion == "failure"
+
+
+@pytest.mark.parametrize(
+    "broken", ["rules: {jira_link: {project: [GEAR]}}", "#" * 2_000_000], ids=["typo", "huge"]
+)
+async def test_a_broken_file_keeps_the_last_good_one_in_force(stage, broken):
+    repository = stage.repository(JIRA)
+    await open_pull_request(stage, repository, "[MXNET-1] Warm up")
+
+    sha = repository.push({PATH: broken})
+    await stage.settle()
+    await stage.start()
+    good = await open_pull_request(stage, repository, "[MXNET-2] Add a layer")
+    bad = await open_pull_request(stage, repository, "Add a layer")
+
+    assert check(repository, sha).conclusion == "failure"
+    assert ("did you mean projects?" if len(broken) < 100 else "256 KB") in check(repository, sha).summary
+    assert check(repository, good.head_sha).conclusion == "success"
+    assert "last good version stays in force" in check(repository, good.head_sha).summary
+    assert check(repository, bad.head_sha).conclusion == "failure"
+
+
+async def test_a_file_that_was_never_good_blocks_nobody(stage):
+    repository = stage.repository("rules: {jira_link: {}}")
+
+    pr = await open_pull_request(stage, repository)
+
+    assert check(repository, pr.head_sha).conclusion == "neutral"
+    assert "this option is required" in check(repository, pr.head_sha).summary
+    assert said(pr) is None
+
+
+async def test_a_rule_that_is_switched_off_takes_back_what_it_said(stage):
+    repository = stage.repository(JIRA)
+    pr = await open_pull_request(stage, repository)
+
+    repository.push({PATH: "rules: [flaky_report]"})
+    await stage.settle()
+
+    assert check(repository, pr.head_sha).conclusion == "success"
+    assert pr.labels == []
+    assert "Resolved" in said(pr)
+
+
+async def test_deleting_the_file_silences_usher(stage):
+    repository = stage.repository(JIRA)
+    await open_pull_request(stage, repository)
+    stage.github.calls.clear()
+
+    repository.push({PATH: None})
+    await open_pull_request(stage, repository)
+
+    assert calls(stage, writes_only=True) == []

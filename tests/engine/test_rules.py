@@ -1,0 +1,154 @@
+"""Rules are found with no list, and one that fails harms nothing."""
+
+import asyncio
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from bot.engine.configuration import ConfigurationError, parse_configuration
+from bot.errors import UsageError
+from tests.support import add_rule, check, decision_log, open_pull_request, said, say, until
+
+BREVITY = '''
+    import asyncio
+
+    trouble = None
+
+    class Brevity(Options):
+        longest: int = 20
+
+    @rule
+    async def brevity(pr: PullRequest, options: Brevity, ctx: Context) -> Outcomes:
+        if len(pr.title) > options.longest:
+            yield Label("wordy")
+            yield Problem("The title is too long.")
+        if trouble == "raise":
+            raise RuntimeError("token=hunter2")
+        if trouble == "hang":
+            await asyncio.sleep(60)
+        if trouble == "nonsense":
+            yield Record("count", "key", {"value": object()})
+
+    @command("count", who="anyone")
+    async def count(pr: PullRequest, options: Brevity, ctx: Context, request: Request) -> Outcomes:
+        """Count the title's letters."""
+        yield Note(f"{len(pr.title) // bool(request.argument != 'badly')} letters.")
+'''
+BOTH = "rules: {brevity: {}, jira_link: {projects: [MXNET]}}"
+
+
+@pytest.fixture
+async def brevity(stage, monkeypatch):
+    stage.pacing = replace(stage.pacing, rule_deadline=timedelta(seconds=0.3))
+    return await add_rule(stage, monkeypatch, "brevity", BREVITY)
+
+
+async def test_a_new_file_is_a_rule_with_options_and_a_command(stage, brevity):
+    repository = stage.repository("rules: {brevity: {longest: 5}}")
+    pr = await open_pull_request(stage, repository, "Add a layer")
+    await say(stage, pr, "/usher count\n/usher help", by="passer-by")
+
+    assert pr.labels == ["wordy"]
+    assert "11 letters." in said(pr)
+    assert "`/usher count` | Count the title's letters. | anyone" in said(pr)
+    with pytest.raises(ConfigurationError, match="did you mean longest"):
+        parse_configuration("rules: {brevity: {longst: 5}}", stage.rulebook)
+
+
+async def test_a_command_that_crashes_says_so(stage, brevity):
+    pr = await open_pull_request(stage, stage.repository("rules: [brevity]"))
+
+    request = await say(stage, pr, "/usher count badly")
+
+    assert request.reactions == ["confused"]
+    assert "could not carry this out" in said(pr)
+
+
+@pytest.mark.parametrize("trouble", ["raise", "hang", "nonsense"])
+async def test_a_failing_rule_could_not_check_and_is_tried_again(stage, brevity, trouble):
+    repository = stage.repository(BOTH)
+    brevity.trouble = trouble
+    pr = repository.open_pull_request(author="contributor", title="[MXNET-1] A title of some length")
+    await until(lambda: check(repository, pr.head_sha))
+
+    run = check(repository, pr.head_sha)
+    assert (run.conclusion, run.title) == ("neutral", "Could not check brevity")
+    assert "✅ `jira_link`" in run.summary
+    assert "hunter2" not in run.summary
+    assert (pr.labels, said(pr)) == ([], None)
+
+    brevity.trouble = None
+    await stage.settle()
+    assert check(repository, pr.head_sha).conclusion == "failure"
+    assert "brevity" in (await decision_log(stage, repository))[0].could_not_check
+
+
+async def test_the_other_rules_still_speak(stage, brevity):
+    repository = stage.repository(BOTH)
+    brevity.trouble = "raise"
+    pr = repository.open_pull_request(author="contributor", title="No key")
+    await until(lambda: said(pr))
+
+    assert check(repository, pr.head_sha).conclusion == "failure"
+    assert pr.labels == ["needs-jira"]
+
+
+async def test_a_failing_rule_undoes_nothing(stage, brevity):
+    repository = stage.repository(BOTH)
+    pr = await open_pull_request(stage, repository, "[MXNET-1] A title of some length")
+    brevity.trouble = "raise"
+
+    pr.add_label("operator")
+    await until(lambda: "could not check" in check(repository, pr.head_sha).summary)
+    assert check(repository, pr.head_sha).conclusion == "failure"
+
+    pr.edit(by="contributor", title="[MXNET-1] Short")
+    await until(lambda: check(repository, pr.head_sha).conclusion == "neutral")
+    assert "wordy" in pr.labels
+    assert "too long" in said(pr)
+
+    brevity.trouble = None
+    await stage.settle()
+    assert pr.labels == ["operator"]
+
+
+async def test_a_timer_wakes_its_subject_once(stage, monkeypatch):
+    source = """
+        from datetime import timedelta
+
+        looks = []
+
+        @rule
+        async def patience(pr: PullRequest, options: Options, ctx: Context) -> Outcomes:
+            looks.append(ctx.now)
+            yield Record("seen", str(pr.number))
+            first = next((fact.at for fact in await ctx.facts("seen")), ctx.now)
+            yield Wake(pr.key, at=first + timedelta(seconds=1))
+            if ctx.now >= first + timedelta(seconds=1):
+                yield Note("A second has passed.")
+    """
+    patience = await add_rule(stage, monkeypatch, "patience", source)
+    pr = await open_pull_request(stage, stage.repository("rules: [patience]"))
+    await asyncio.sleep(0.1)
+
+    assert "A second has passed." in said(pr)
+    assert len(patience.looks) == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import nowhere", "rule faulty cannot be loaded: ModuleNotFoundError"),
+        ("", "rule faulty needs a @rule"),
+        ("@rule\nasync def f(pr, options: Options, ctx): yield", "annotate the first parameter"),
+        ("@rule\ndef f(pr: Issue, options: Options, ctx): yield", "must be an async function"),
+        (
+            "@command('pause')\nasync def f(a: Issue, b: Options, c, d): yield",
+            "/usher pause belongs to Usher",
+        ),
+    ],
+)
+async def test_a_faulty_file_is_named_at_start_up(stage, monkeypatch, source, message):
+    with pytest.raises(UsageError, match=message):
+        await add_rule(stage, monkeypatch, "faulty", source)
