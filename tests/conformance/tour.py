@@ -7,7 +7,7 @@ from tests.simulator.scene import WIDGETS, Scene
 
 
 async def take_tour(scene: Scene) -> None:
-    for stop in (_app, _files, _issues, _pull_requests, _checks, _actions, _refusals, _upheavals):
+    for stop in (_app, _files, _issues, _pull_requests, _checks, _other_ci, _actions, _refusals, _upheavals):
         await stop(scene)
     await scene.github.drain()
 
@@ -94,6 +94,21 @@ async def _checks(scene: Scene) -> None:
         await scene.get(f"/check-runs/{check['id']}/annotations")
         scene.repo.rerequest_check(scene.repo.check_runs(sha)[0])
         scene.repo.rerequest_suite(sha)
+
+
+async def _other_ci(scene: Scene) -> None:
+    other = scene.github.create_app({"checks": "write"}, name="Jenkins")
+    build = "https://ci.example.org/job/widgets/1/"
+    for fork in (False, True):
+        sha = scene.repo.open_pull_request(fork=fork).head_sha
+        await scene.get(f"/commits/{sha}/status")
+        for state, url in (("pending", None), ("error", build), ("failure", build), ("success", build)):
+            scene.repo.post_status(sha, state, url=url)
+        for conclusion in (None, "failure"):
+            scene.repo.post_check(other, sha, "Jenkins", conclusion, build, external_id="widgets#1")
+        await scene.get(f"/commits/{sha}/status?per_page=100")
+        await scene.get(f"/commits/{sha}/check-runs")
+    await scene.get("/commits/missing/status")
 
 
 async def _actions(scene: Scene) -> None:

@@ -14,6 +14,7 @@ from .model.jobs import Job, Step
 from .model.pulls import PullRequest
 from .model.repository import Repository
 from .model.runs import Run
+from .model.statuses import Status
 from .simulator import SimulatedGitHub
 from .webhooks import Delivery
 
@@ -31,5 +32,6 @@ __all__ = [
     "Repository",
     "Run",
     "SimulatedGitHub",
+    "Status",
     "Step",
 ]

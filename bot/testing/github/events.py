@@ -16,6 +16,7 @@ ACTIONS: dict[str, tuple[str | None, ...]] = {
     "pull_request": (*_CONVERSATION, "synchronize", "ready_for_review", "converted_to_draft", "enqueued"),
     "push": (None,),
     "repository": ("renamed", "archived"),
+    "status": (None,),
     "workflow_run": ("requested", "in_progress", "completed"),
 }
 

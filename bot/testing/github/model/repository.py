@@ -16,6 +16,7 @@ from .issues import Conversation, Issue, Label
 from .jobs import Job
 from .pulls import Files, PullRequest, as_edits
 from .runs import Run, Workflow
+from .statuses import Status
 
 if TYPE_CHECKING:
     from .accounts import App, User
@@ -48,6 +49,7 @@ class Repository:
         self.roles: dict[str, Role] = {}
         self.conversations: dict[int, Conversation] = {}
         self.check_suites: list[CheckSuite] = []
+        self.statuses: list[Status] = []
         self.workflows: dict[str, Workflow] = {}
         self.runs: list[Run] = []
 
@@ -189,6 +191,27 @@ class Repository:
     def check_runs(self, sha: str) -> list[CheckRun]:
         """The check runs that Apps made, oldest first. Those of Actions jobs appear only in the API."""
         return [run for suite in self._app_suites(sha) for run in suite.runs]
+
+    def post_status(
+        self, sha: str, state: str, context: str = "ci", url: str | None = None, by: str = "maintainer"
+    ) -> Status:
+        status = Status(self, self.world.next_id(), self.commits[sha], state, context, url, self.world.now())
+        self.statuses.append(status)
+        status.announce(by)
+        return status
+
+    def post_check(
+        self, app: App, sha: str, name: str, conclusion: str | None, url: str, external_id: str = ""
+    ) -> CheckRun:
+        """Report a check run as another App would. With no conclusion it is in progress."""
+        run = self.suite_for(app, self.commits[sha]).add_run(name)
+        run.details_url, run.external_id, run.conclusion = url, external_id, conclusion
+        run.status, run.completed_at = (
+            ("completed", self.world.now()) if conclusion else ("in_progress", None)
+        )
+        for action in ("created", "completed") if conclusion else ("created",):
+            run.announce(action, app.login)
+        return run
 
     def rerequest_check(self, check_run: CheckRun, by: str = "maintainer") -> None:
         check_run.announce("rerequested", by)

@@ -1,6 +1,6 @@
 """The REST API. Importing a module of endpoints registers them."""
 
-from . import actions, apps, checks, issues, labels, pulls, repositories
+from . import actions, apps, checks, issues, labels, pulls, repositories, statuses
 from .routing import ROUTES
 
-__all__ = ["ROUTES", "actions", "apps", "checks", "issues", "labels", "pulls", "repositories"]
+__all__ = ["ROUTES", "actions", "apps", "checks", "issues", "labels", "pulls", "repositories", "statuses"]
