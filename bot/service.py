@@ -13,9 +13,11 @@ from filelock import FileLock, Timeout
 from bot.credentials import Credentials
 from bot.engine.files import RepositoryFiles
 from bot.engine.reconcile import reconcile
+from bot.engine.route import CI_SYSTEMS_OF_APP
 from bot.engine.rulebook import Rulebook
 from bot.engine.visit import Engine
 from bot.errors import Postponed, ServiceError, UsageError
+from bot.services.ci.systems import connect_systems
 from bot.services.github.app import GitHubApp
 from bot.settings import Settings
 from bot.store.database import Database
@@ -40,6 +42,7 @@ class Service:
         self.database = database
         self.session = session
         self.queue: Queue = SqliteQueue(database, pacing)
+        self.ci_systems = connect_systems(settings, session)
         self.credentials: Credentials | None = None
         self.app: GitHubApp | None = None
         self._rulebook = rulebook
@@ -52,6 +55,7 @@ class Service:
 
     def activate(self, credentials: Credentials) -> None:
         self.credentials, self.app = credentials, GitHubApp(self.session, credentials)
+        CI_SYSTEMS_OF_APP[credentials.app_id] = self.ci_systems
         engine = Engine(
             app=self.app,
             database=self.database,
@@ -60,6 +64,7 @@ class Service:
             files=RepositoryFiles(self.database, self.queue, self._rulebook),
             pacing=self._pacing,
             settings=self.settings,
+            ci_systems=self.ci_systems,
         )
         self._working = asyncio.create_task(self._work(engine))
 

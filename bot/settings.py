@@ -1,7 +1,7 @@
 """The operator's settings, from the environment or a `.env` file."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, ValidationError
@@ -24,6 +24,12 @@ def web_address(url: str) -> str:
 WebAddress = Annotated[str, AfterValidator(web_address)]
 
 
+class JenkinsAccess(NamedTuple):
+    url: str
+    user: str
+    token: SecretStr
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="USHER_",
@@ -44,6 +50,9 @@ class Settings(BaseSettings):
     private_key: SecretStr | None = None
     private_key_path: Path | None = None
     webhook_secret: SecretStr | None = None
+    jenkins_url: WebAddress | None = None
+    jenkins_user: str | None = None
+    jenkins_token: SecretStr | None = None
     workers: int = Field(16, ge=1, le=100)
     retries_per_hour: int = Field(100, ge=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -51,6 +60,23 @@ class Settings(BaseSettings):
     @property
     def database(self) -> str:
         return self.database_url or f"sqlite:///{self.data_dir / 'usher.db'}"
+
+    def jenkins(self) -> JenkinsAccess | None:
+        """None if none of its three settings is given."""
+        url, user, token = self.jenkins_url, self.jenkins_user, self.jenkins_token
+        if not (url and user and token):
+            given = {"URL": url, "USER": user, "TOKEN": token}
+            if not any(given.values()):
+                return None
+            missing = next(name for name, value in given.items() if not value)
+            raise UsageError(
+                f"USHER_JENKINS_{missing} is missing: Jenkins needs a URL, a user and an API token"
+            )
+        if ":" in user:
+            raise UsageError("USHER_JENKINS_USER is wrong: must be the user's name alone, with no colon")
+        if {"job", "blue"} & set(urlsplit(url).path.split("/")[:-1]):
+            raise UsageError("USHER_JENKINS_URL is wrong: must be Jenkins's root, not the address of a job")
+        return JenkinsAccess(url, user.strip(), SecretStr(token.get_secret_value().strip()))
 
 
 def load_settings() -> Settings:

@@ -1,8 +1,8 @@
 """The `Context` that reads GitHub and the store."""
 
-import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from bot.engine.visit import Visit
@@ -14,14 +14,12 @@ from bot.model.subjects import CiRun, Conversation, PullRequest, SubjectKey, Use
 from bot.reading.logs import LogReader, LogReading
 from bot.reading.templates import Template
 from bot.reading.workflows import Workflow
-from bot.store import facts, intents
+from bot.store import facts, intents, subjects
 
 Value = TypeVar("Value")
 
 SKIP = "usher.skip"
 """The kind of fact that `/usher skip` and `/usher unskip` record, with the rule as its topic."""
-
-_LARGEST_LOG = 1 << 30
 
 
 class LiveContext:
@@ -78,13 +76,23 @@ class LiveContext:
         return rule in await self.skips(subject)
 
     async def pull_requests(self, run: CiRun) -> Sequence[PullRequest]:
-        # A run from a fork lists no pull requests, and a listed one need not be the one that it tested.
-        if not (run.head_owner and run.head_branch):
-            return []
-        candidates = await self._once(self._github.open_pull_requests, run.head_owner, run.head_branch)
+        candidates = await self._once(self._candidates, run)
         return sorted(
-            (each for each in candidates if each.head_sha == run.head_sha), key=lambda each: each.number
+            (each for each in candidates if each.is_open and each.head_sha == run.head_sha),
+            key=lambda each: each.number,
         )
+
+    async def _candidates(self, run: CiRun) -> Sequence[PullRequest]:
+        # An Actions run from a fork lists no pull requests, and a listed one need not be the one tested.
+        if run.pull_request is None and run.head_owner and run.head_branch:
+            return await self._github.open_pull_requests(run.head_owner, run.head_branch)
+        # Where the CI server knows only the commit, the store knows whose head that is.
+        known = await self._database.read(subjects.check_owner, run.repository.id, run.head_sha)
+        number = run.pull_request or (int(known.id) if known else None)
+        try:
+            return [await self._github.pull_request(number)] if number else []
+        except NotFound:
+            return []
 
     async def runs(self, pull_request: PullRequest) -> Sequence[CiRun]:
         return [
@@ -111,21 +119,15 @@ class LiveContext:
     async def _read_log(
         self, run: CiRun, job: CiJob, patterns: Sequence[str], watch: Sequence[str]
     ) -> LogReading | None:
-        reader = LogReader(failed_test_patterns=patterns, watch=watch)
-        size = 0
+        new_reader = partial(LogReader, failed_test_patterns=patterns, watch=watch)
         try:
-            async for chunk in self._visit.providers[run.provider].log(job):
-                await asyncio.to_thread(reader.feed, chunk)
-                size += len(chunk)
-                if size > _LARGEST_LOG:
-                    break
+            return await self._visit.providers[run.provider].read_log(run, job, new_reader)
         except NotFound as missing:
             # A log can lag a little behind the end of its run.
             settle = self._visit.engine.pacing.settle
             if missing.status == 404 and abs(now() - run.updated_at) < settle * 2:
                 raise Postponed("the log is not there yet", now() + settle / 3) from None
             return None
-        return await asyncio.to_thread(reader.finish)
 
     async def retries(self, head_sha: str) -> Sequence[PastRetry]:
         return await self._database.read(intents.retries, self._visit.key.repository_id, head_sha)

@@ -5,11 +5,19 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any
 
+import structlog
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 
 from bot.model.signals import Cause, CommandComment, Delivery, Signal, digest
 from bot.model.subjects import Repository, SubjectKey, SubjectKind, ci_run_key
 from bot.reading.commands import find_commands
+from bot.services.ci.systems import WITHOUT_SETTINGS, CiSystems
+
+log = structlog.get_logger()
+
+CI_SYSTEMS_OF_APP: dict[int, CiSystems] = {}
+"""For a caller of `route` that names only the App."""
 
 Id = Annotated[int, Field(gt=0, lt=1 << 63)]
 Sha = Annotated[str, Field(pattern=r"^\w{1,64}$")]
@@ -56,11 +64,6 @@ class _OnCommit(BaseModel):
     app: _Thing | None = None
 
 
-class _Run(_Thing):
-    conclusion: str | None = None
-    run_attempt: int = 1
-
-
 class _Commit(BaseModel):
     added: list[str] = []
     modified: list[str] = []
@@ -78,7 +81,7 @@ class _Event(BaseModel):
         return Signal(subject=SubjectKey(self.repository.id, kind, str(subject_id)), event="", **details)
 
     def route(self, app_id: int) -> Signal | None:
-        raise NotImplementedError
+        return None
 
 
 class _Repositories(_Event):
@@ -182,19 +185,6 @@ class _Checks(_Event):
         return self.signal("repository", cause="recheck", sha=check.head_sha)
 
 
-class _WorkflowRuns(_Event):
-    workflow_run: _Run
-
-    def route(self, app_id: int) -> Signal | None:
-        assert self.repository
-        run = self.workflow_run
-        if self.action != "completed" or (
-            run.conclusion not in ("failure", "timed_out") and run.run_attempt == 1
-        ):
-            return None
-        return Signal(subject=ci_run_key(self.repository.id, "actions", str(run.id)), event="")
-
-
 _EVENTS: dict[str, Callable[[bytes], _Event]] = {
     "check_run": _Checks.model_validate_json,
     "check_suite": _Checks.model_validate_json,
@@ -204,7 +194,6 @@ _EVENTS: dict[str, Callable[[bytes], _Event]] = {
     "pull_request": _PullRequests.model_validate_json,
     "push": _Push.model_validate_json,
     "repository": _Repositories.model_validate_json,
-    "workflow_run": _WorkflowRuns.model_validate_json,
 }
 
 
@@ -212,20 +201,29 @@ class _Unknown(BaseModel):
     """Any JSON object."""
 
 
-def route(name: str, delivery_id: str, body: bytes, *, app_id: int, own_login: str | None) -> Delivery | None:
+def route(
+    name: str,
+    delivery_id: str,
+    body: bytes,
+    *,
+    app_id: int,
+    own_login: str | None,
+    ci_systems: CiSystems | None = None,
+) -> Delivery | None:
     """None for an event that concerns no rule, or that only echoes Usher's own write."""
+    ci_systems = ci_systems or CI_SYSTEMS_OF_APP.get(app_id, WITHOUT_SETTINGS)
+    listening = {provider: system for provider, system in ci_systems.items() if name in system.events}
     try:
-        event = _EVENTS.get(name, _Unknown.model_validate_json)(body)
+        event = _EVENTS.get(name, (_Event if listening else _Unknown).model_validate_json)(body)
+        if not isinstance(event, _Event) or not (event.repository and event.installation):
+            return None
+        sender = event.sender.login if event.sender else ""
+        signal = None if sender == own_login else event.route(app_id)
+        # A re-run that Usher started finishes with Usher as its sender, and is news all the same.
+        signal = signal or _finished_run(listening, name, body, event.repository.id)
     except ValidationError as invalid:
         error = invalid.errors()[0]
         raise MalformedPayload(f"{'.'.join(map(str, error['loc'])) or 'body'}: {error['msg']}") from None
-    if not isinstance(event, _Event) or not (event.repository and event.installation):
-        return None
-    sender = event.sender.login if event.sender else ""
-    # A re-run that Usher started finishes with Usher as its sender, and is news all the same.
-    if sender == own_login and name != "workflow_run":
-        return None
-    signal = event.route(app_id)
     if signal is None:
         return None
     # A command is carried out once per comment, even if it arrives under two delivery ids.
@@ -242,3 +240,17 @@ def route(name: str, delivery_id: str, body: bytes, *, app_id: int, own_login: s
         ),
         event.installation.id,
     )
+
+
+def _finished_run(listening: CiSystems, name: str, body: bytes, repository_id: int) -> Signal | None:
+    payload = from_json(body) if listening else {}
+    for provider, system in listening.items():
+        try:
+            if run_id := system.finished_run(name, payload):
+                return Signal(subject=ci_run_key(repository_id, provider, run_id), event="")
+        except ValidationError:
+            raise
+        except Exception:
+            # One plug-in's fault must not cost the others their webhook.
+            log.exception("A CI provider could not read a webhook", provider=provider, webhook=name)
+    return None

@@ -10,7 +10,8 @@ from bot.model.options import Mode, Options
 from bot.model.signals import Signal
 from bot.model.state import Finding, SubjectState
 from bot.model.subjects import SubjectKey
-from bot.services.ci import CiProvider, providers
+from bot.services.ci import CiProvider
+from bot.services.ci.systems import CiSystems, providers
 from bot.services.github.app import GitHubApp
 from bot.services.github.repository import RepositoryApi
 from bot.settings import Settings
@@ -31,6 +32,7 @@ class Engine:
     files: RepositoryFiles
     pacing: Pacing
     settings: Settings
+    ci_systems: CiSystems
 
 
 @dataclass(kw_only=True)
@@ -52,7 +54,7 @@ class Visit:
 
     @cached_property
     def providers(self) -> dict[str, CiProvider]:
-        return providers(self.github)
+        return providers(self.engine.ci_systems, self.github)
 
     @property
     def mode(self) -> Mode:

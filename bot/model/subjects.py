@@ -136,6 +136,8 @@ class CiRun:
     head_owner: str | None
     created_at: datetime
     updated_at: datetime
+    pull_request: int | None = None
+    """The one that the CI server says it tested. Its head may have moved on since."""
 
     @property
     def key(self) -> SubjectKey:

@@ -31,6 +31,7 @@ class Choices(BaseModel):
     github_url: WebAddress = Field(title="GitHub's address")
     public_url: WebAddress = Field(title="Usher's public address")
     retries: bool = False
+    jenkins: bool = False
 
     @field_validator("organisation")
     @classmethod
@@ -61,8 +62,10 @@ class Choices(BaseModel):
             "hook_attributes": {"url": f"{self.public_url}/webhook"},
             "redirect_url": redirect_url,
             "public": False,
-            "default_permissions": _PERMISSIONS | ({"actions": "write"} if self.retries else {}),
-            "default_events": _EVENTS + (["workflow_run"] if self.retries else []),
+            "default_permissions": _PERMISSIONS
+            | ({"actions": "write"} if self.retries else {})
+            | ({"statuses": "read"} if self.jenkins else {}),
+            "default_events": _EVENTS + ["workflow_run"] * self.retries + ["status"] * self.jenkins,
         }
 
 

@@ -1,21 +1,54 @@
 """GitHub Actions."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import Mapping
+from typing import Any
+
+import aiohttp
+from pydantic import BaseModel, Field
 
 from bot.model.details import CiJob, CiStep
 from bot.model.subjects import CiRun
+from bot.reading.logs import LogReading
 from bot.reading.workflows import Workflow, called_files, read_workflow
+from bot.services.ci.provider import CiProvider, NewReader, read_stream
 from bot.services.github.repository import RepositoryApi
 from bot.services.github.snapshots import Json, moment
+from bot.settings import Settings
+
+NAME = "actions"
 
 _RECENT_RUNS = 20
 _MOST_WORKFLOW_FILES = 10
 
 
-class GitHubActions:
-    name = "actions"
+class _Run(BaseModel):
+    id: int = Field(gt=0, lt=1 << 63)
+    conclusion: str | None = None
+    run_attempt: int = 1
 
+
+class _RunEvent(BaseModel):
+    workflow_run: _Run
+
+
+class ActionsSystem:
+    events = ("workflow_run",)
+
+    def finished_run(self, event: str, payload: Mapping[str, Any]) -> str | None:
+        run = _RunEvent.model_validate(payload).workflow_run
+        is_news = run.conclusion in ("failure", "timed_out") or run.run_attempt != 1
+        return str(run.id) if payload.get("action") == "completed" and is_news else None
+
+    def provider(self, github: RepositoryApi) -> CiProvider:
+        return GitHubActions(github)
+
+
+def connect(settings: Settings, session: aiohttp.ClientSession) -> ActionsSystem:
+    return ActionsSystem()
+
+
+class GitHubActions(CiProvider):
     def __init__(self, github: RepositoryApi) -> None:
         self._github = github
 
@@ -28,7 +61,7 @@ class GitHubActions:
 
     async def branch_runs(self, run: CiRun, branch: str) -> list[CiRun]:
         path = "/actions/workflows/{id}/runs{?branch,per_page}"
-        workflow_id = run.workflow.removeprefix(f"{self.name}:")
+        workflow_id = run.workflow.removeprefix(f"{NAME}:")
         page = await self._github.get(path, id=workflow_id, branch=branch, per_page=_RECENT_RUNS)
         # The filter also lets through pull requests from a fork's branch of the same name.
         return [
@@ -70,8 +103,8 @@ class GitHubActions:
                 ]
         return await asyncio.to_thread(read_workflow, wanted[0], files)
 
-    def log(self, job: CiJob) -> AsyncIterator[bytes]:
-        return self._github.download("/actions/jobs/{id}/logs", id=job.id)
+    async def read_log(self, run: CiRun, job: CiJob, new_reader: NewReader) -> LogReading:
+        return await read_stream(self._github.download("/actions/jobs/{id}/logs", id=job.id), new_reader())
 
     async def retry(self, run: CiRun) -> None:
         await self._github.post("/actions/runs/{id}/rerun-failed-jobs", {}, id=run.id)
@@ -80,12 +113,12 @@ class GitHubActions:
         head_owner = (data.get("head_repository") or {}).get("owner") or {}
         return CiRun(
             repository=self._github.repository,
-            provider=self.name,
+            provider=NAME,
             id=str(data["id"]),
             attempt=data.get("run_attempt", 1),
             url=data["html_url"],
             name=data.get("name") or data["path"],
-            workflow=f"{self.name}:{data['workflow_id']}",
+            workflow=f"{NAME}:{data['workflow_id']}",
             workflow_path=data["path"].partition("@")[0],
             conclusion=data["conclusion"] if data["status"] == "completed" else None,
             trigger=data["event"],

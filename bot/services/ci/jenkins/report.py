@@ -1,0 +1,97 @@
+"""A build's test report, and how it adds to what the console says."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from pydantic import Field
+
+from bot.reading.identity import lookup_key, same_test
+from bot.reading.logs import FailedTest, LogReading, read_log
+from bot.services.ci.jenkins.builds import Exported
+
+_RESULT = "failCount,suites[cases[className,name,status,errorDetails,errorStackTrace]]"
+REPORT_TREE = f"{_RESULT},childReports[result[{_RESULT}]]"
+
+_FAILED = ("FAILED", "REGRESSION")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MOST_NAMESAKES = 20
+
+
+class _Case(Exported):
+    class_name: str | None = None
+    name: str | None = None
+    status: str = ""
+    error_details: str | None = None
+    error_stack_trace: str | None = None
+
+
+class _Suite(Exported):
+    cases: list[_Case] = Field([])
+
+
+class _Child(Exported):
+    result: "Report | None" = None
+
+
+class Report(Exported):
+    fail_count: int = 0
+    suites: list[_Suite] = Field([])
+    child_reports: list[_Child] = Field([])
+
+    def failures(self) -> Iterator[_Case]:
+        yield from (case for suite in self.suites for case in suite.cases if case.status in _FAILED)
+        for child in self.child_reports:
+            yield from child.result.failures() if child.result else ()
+
+
+def read_report(report: Report) -> LogReading:
+    """By way of the JUnit XML that it was made from, so that names and errors are read as everywhere else."""
+    suite = Element("testsuite", name="in Jenkins's report", failures=str(report.fail_count))
+    for case in report.failures():
+        test = SubElement(suite, "testcase", classname=_text(case.class_name), name=_text(case.name))
+        trace = _text(case.error_stack_trace)
+        # Jenkins drops the exception's type, with which a Java stack trace begins.
+        kind = re.match(r"(?:\w+\.)+[\w$]+(?=:|$)", trace, re.MULTILINE)
+        failure = SubElement(test, "failure", message=_text(case.error_details), type=kind[0] if kind else "")
+        failure.text = trace
+    if not (len(suite) or report.fail_count):
+        return LogReading()
+    return read_log([tostring(suite, encoding="utf-8", xml_declaration=True)])
+
+
+def _text(value: str | None) -> str:
+    return _NOT_IN_XML.sub("", value or "")
+
+
+def combine(console: LogReading, report: LogReading) -> LogReading:
+    """Every failure of either. Two count as one only where neither name could mean any other."""
+    in_console, in_report = _by_key(console.failed), _by_key(report.failed)
+    twins: dict[str, FailedTest] = {}
+    for key, reported in in_report.items():
+        printed = in_console.get(key, [])
+        if max(len(printed), len(reported)) > _MOST_NAMESAKES:
+            continue
+        pairs = {(one.id, other) for one in printed for other in reported if same_test(one.id, other.id)}
+        for name, twin in pairs:
+            if sum(name == other_name or twin == other for other_name, other in pairs) == 1:
+                twins[name] = twin
+    paired = set(twins.values())
+    failed = [_joined(test, twins.get(test.id, test)) for test in console.failed]
+    failed += [test for test in report.failed if test not in paired]
+    return replace(console, failed=tuple(failed), problems=console.problems + report.problems)
+
+
+def _by_key(tests: Sequence[FailedTest]) -> dict[str, list[FailedTest]]:
+    groups = defaultdict(list)
+    for test in tests:
+        groups[lookup_key(test.id)].append(test)
+    return groups
+
+
+def _joined(printed: FailedTest, reported: FailedTest) -> FailedTest:
+    return replace(
+        printed, id=max(printed.id, reported.id, key=len), message=printed.message or reported.message
+    )

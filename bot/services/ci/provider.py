@@ -1,0 +1,82 @@
+"""What Usher asks of a CI system. The built-in ones and plug-ins implement the same two protocols."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from typing import Any, Protocol
+
+import aiohttp
+
+from bot.model.details import CiJob
+from bot.model.subjects import CiRun
+from bot.reading.logs import LogReader, LogReading
+from bot.reading.logs.limits import LOG_BYTES
+from bot.reading.workflows import Workflow
+from bot.services.github.repository import RepositoryApi
+from bot.settings import Settings
+
+NewReader = Callable[[], LogReader]
+"""Gives a fresh reader that knows the repository's own patterns."""
+
+
+class CiProvider(Protocol):
+    """One repository's runs, for the length of one job. Failures are `bot.errors.ServiceError`s."""
+
+    async def run(self, run_id: str) -> CiRun:
+        """Its latest attempt. Raises `NotFound` if there is nothing of this repository's to look at."""
+
+    async def runs(self, head_sha: str) -> Sequence[CiRun]: ...
+
+    async def jobs(self, run: CiRun) -> Sequence[CiJob]: ...
+
+    async def read_log(self, run: CiRun, job: CiJob, new_reader: NewReader) -> LogReading:
+        """Raises `NotFound` for a log that is missing or has expired."""
+
+    async def was_restarted(self, run: CiRun) -> bool:
+        """Has a later attempt than this one begun, or been queued? Never answered from a cache."""
+
+    async def retry(self, run: CiRun) -> None:
+        """Start the next attempt. Not idempotent."""
+
+    # A provider that subclasses this one may leave out the rest.
+
+    async def branch_runs(self, run: CiRun, branch: str) -> Sequence[CiRun]:
+        """The latest few of the same workflow on that branch itself, newest first."""
+        return ()
+
+    async def annotations(self, job: CiJob) -> Sequence[str]:
+        return ()
+
+    async def workflow(self, run: CiRun, branch: str) -> Workflow | None:
+        return None
+
+
+class CiSystem(Protocol):
+    """One for the whole process."""
+
+    @property
+    def events(self) -> Collection[str]:
+        """The names of the GitHub webhooks that can tell of its runs."""
+
+    def finished_run(self, event: str, payload: Mapping[str, Any]) -> str | None:
+        """The id of the run that failed or was re-run, if it is one of its own. Calls nothing outside."""
+
+    def provider(self, github: RepositoryApi) -> CiProvider: ...
+
+
+Connect = Callable[[Settings, aiohttp.ClientSession], CiSystem | None]
+"""What an entry point names. None means that the operator has not set this system up."""
+
+
+async def read_stream(chunks: AsyncIterator[bytes], reader: LogReader) -> LogReading:
+    await feed_off_the_loop(chunks, reader.feed)
+    return await asyncio.to_thread(reader.finish)
+
+
+async def feed_off_the_loop(chunks: AsyncIterator[bytes], feed: Callable[[bytes], None]) -> None:
+    """Stops just past the limit on a log's size, so that the reader can tell that it was exceeded."""
+    size = 0
+    async for chunk in chunks:
+        await asyncio.to_thread(feed, chunk)
+        size += len(chunk)
+        if size > LOG_BYTES:
+            break
