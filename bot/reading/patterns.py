@@ -1,5 +1,6 @@
 """Option types for the patterns that maintainers write."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -15,7 +16,19 @@ _ORDINARY_LINES = (
     "error: build failed",
     "ERROR FAILED Error Exception",
     "##[error]Process completed with exit code 1.",
+    "##[error]The operation was canceled.",
+    "FAILED tests/test_network.py::test_connection_timeout",
+    "1429 passed, 500 skipped in 502.503s (504 warnings)",
+    "make: *** [Makefile:12: test] Error 2",
+    "[INFO] BUILD FAILURE",
+    "BUILD FAILED in 3s",
 )
+
+
+def is_found(patterns: Sequence[str], text: str) -> bool:
+    """Does any of these valid RE2 patterns occur in a line of the text?"""
+    data = text.encode(errors="replace")
+    return any(re2.search(f"(?m){pattern}".encode(), data) for pattern in patterns)
 
 
 def _valid_regex(pattern: str) -> str:
@@ -37,7 +50,10 @@ def _narrow_regex(pattern: str) -> str:
 
 
 def _valid_path_pattern(pattern: str) -> str:
-    GitIgnoreSpec.from_lines([pattern], backend="re2")
+    try:
+        GitIgnoreSpec.from_lines([pattern], backend="re2")
+    except (re.error, re2.error):
+        raise ValueError("not a valid path pattern") from None
     return pattern
 
 

@@ -1,12 +1,19 @@
-"""Find the issues that a pull request says it fixes."""
+"""Find the issues that a pull request says it fixes.
+
+This reads more than GitHub closes on a merge: what counts is the claim, in whatever form.
+"""
 
 import re
 
 from bot.reading.markdown import prose
 
 _CLOSING = re.compile(
-    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?: for)?(?: issue)?:?\s{0,5}"
-    r"(?:(?:https?://[^\s/]{1,100}/)?(?P<repository>[\w.-]{1,100}/[\w.-]{1,100})(?:#|/issues/)|#|GH-)"
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?: (?:for|the|flaky|flake|tests?|issues?|in)\b){0,4}",
+    re.IGNORECASE,
+)
+_NEXT_REFERENCE = re.compile(
+    r"(?:[\s:,&*_\[\]()<>-]|and\b){0,12}"
+    r"(?:(?:https?://[^\s/]{1,100}/)?(?P<repository>\w[\w.-]{0,99}/[\w.-]{1,100})(?:#|/issues/)|#|GH-)"
     r"(?P<number>\d{1,9})\b",
     re.IGNORECASE,
 )
@@ -14,8 +21,11 @@ _CLOSING = re.compile(
 
 def fixed_issues(text: str, repository: str) -> set[int]:
     """The numbers of `repository`'s issues (owner/name) that follow a closing keyword."""
-    return {
-        int(found["number"])
-        for found in _CLOSING.finditer(prose(text))
-        if (found["repository"] or repository).lower() == repository.lower()
-    }
+    text, numbers, position = prose(text), set(), 0
+    while keyword := _CLOSING.search(text, position):
+        position = keyword.end()
+        while found := _NEXT_REFERENCE.match(text, position):
+            position = found.end()
+            if (found["repository"] or repository).lower() == repository.lower():
+                numbers.add(int(found["number"]))
+    return numbers
