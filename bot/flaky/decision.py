@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from bot.flaky.explain import explain
 from bot.flaky.failures import Failure, Knowledge, sort_failures
-from bot.flaky.jobs import RunShape, failed_jobs, forbidden_jobs, stopped_jobs
+from bot.flaky.jobs import RunShape, failed_jobs, stopped_jobs
+from bot.flaky.shipping import forbidden_jobs
 from bot.model.markup import code, listed
 from bot.reading.logs import LogReading
 
@@ -98,9 +100,9 @@ def decide(
     refusals += _refusals_for_tests(failures)
     outages = []
     for job in jobs:
-        found = explain(
-            job, read.get(job), situation.shape.annotations.get(job.id, ()), situation.infrastructure
-        )
+        if job.id not in readings and len(jobs) > MOST_FAILED_JOBS:
+            continue  # Its log was never asked for, and the number of jobs is reason enough.
+        found = explain(job, read.get(job), situation.shape, situation.infrastructure)
         if found.gap:
             refusals.append(Refusal(found.gap[0], f"{code(job.name)} {found.gap[1]}."))
         elif found.infrastructure:
@@ -127,13 +129,10 @@ def refusals_before_logs(situation: Situation) -> list[Refusal]:
     if count == 0:
         refusals.append(Refusal("no_failed_job", "The run failed, but none of its jobs did."))
     if count > MOST_FAILED_JOBS:
-        refusals.append(
-            Refusal("too_many_jobs", f"{count} jobs failed; over {MOST_FAILED_JOBS} is no flake.")
-        )
-    for job in stopped_jobs(situation.shape)[:1]:
-        refusals.append(
-            Refusal("stopped", f"{code(job.name)} was stopped, and not because another job failed.")
-        )
+        text = f"{count} jobs failed, and Usher re-runs at most {MOST_FAILED_JOBS}."
+        refusals.append(Refusal("too_many_jobs", text))
+    for job, what in islice(stopped_jobs(situation.shape), 1):
+        refusals.append(Refusal("stopped", f"{code(job.name)} {what}."))
     return refusals
 
 
@@ -149,8 +148,8 @@ def _budget_refusals(budget: Budget) -> Iterator[Refusal]:
 
 
 def _safety_refusals(situation: Situation) -> Iterator[Refusal]:
-    for name, why in list(forbidden_jobs(situation.shape, situation.allow, situation.deny))[:3]:
-        yield Refusal("forbidden_job", f"{code(name)} would run again, and {why}.")
+    for name, why in forbidden_jobs(situation.shape, situation.allow, situation.deny)[:3]:
+        yield Refusal("forbidden_job", f"{code(name)} could start with a re-run, and {why}.")
 
 
 def _refusals_for_tests(failures: Sequence[Failure]) -> Iterator[Refusal]:

@@ -1,12 +1,13 @@
 """Sort failed tests: which are excused as flaky, and why each of the others is not."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from bot.flaky.registry import Entry
-from bot.reading.identity import defines_test, match_tests, same_test
+from bot.reading.identity import defines_test, lookup_key, match_tests, same_test
 from bot.reading.logs import FailedTest, error_signature
 
 Verdict = Literal["flaky", "broken", "new", "suspected", "fixed", "new_error", "changed", "claimed"]
@@ -51,7 +52,10 @@ def sort_failures(
     ids = [test.id for test in tests]
     excusable = match_tests(ids, trusted)
     # What one spelling covers, tried alone, so that each report's own errors can be asked.
-    covered = {spelling: match_tests(ids, [spelling]) for spelling in trusted}
+    namesakes = defaultdict(list)
+    for each in ids:
+        namesakes[lookup_key(each)].append(each)
+    covered = {spelling: match_tests(namesakes[lookup_key(spelling)], [spelling]) for spelling in trusted}
     return {test: _judge(test, test.id in excusable, covered, knowledge) for test in tests}
 
 

@@ -15,9 +15,10 @@ _REMARKS = {
     "suspected": "Reported as flaky in {issue}, but not confirmed.",
     "fixed": "Reported as fixed in {issue}; your branch may lack the fix.",
     "new_error": "Tracked in {issue}, but with another error.",
-    "changed": "Known to be flaky, but this pull request changes its file.",
-    "claimed": "Known to be flaky, but this pull request is about it.",
+    "changed": "Not excused here: this pull request changes its file.",
+    "claimed": "Not excused here: this pull request names it, or says that it fixes its report.",
 }
+_GROUPS = {"flaky": "flaky", "changed": "flaky", "claimed": "flaky", "broken": "broken"}
 
 
 def run_note(
@@ -38,7 +39,7 @@ def run_note(
     made = [each for each in settled if each.number in own and own[each.number].state == "done"]
     run = link(code(last.name), last.url)
     if last.decision is None:
-        return _after_retry(run, sha, last, made[-1], pull_request) if made else None
+        return _after_retry(run, sha, settled, pull_request) if made else None
 
     decision, retry = last.decision, own.get(last.number)
     details = list(_details(decision, pull_request))
@@ -48,46 +49,60 @@ def run_note(
             for each in retries
         )
         budget = f"retry {count} of {limit}" if count <= limit else f"retry {count}"
-        summary = f"Re-running {_jobs(decision) or run} on {sha} ({budget})."
+        summary = f"Re-running {_few([code(job) for job in decision.jobs]) or run} on {sha} ({budget})."
         return Note(summary, "\n\n".join([*details, _reassurance(last)]))
     if retry:
         return Note(
             f"Could not re-run {run} on {sha}.", "\n\n".join([f"Reason: {code(retry.refusal)}.", *details])
         )
     if decision.retry:
-        advice = "Usher only advises in this repository; a maintainer can re-run the failed jobs."
+        # The mode may be `advise`, or another run may have taken the last of the budget.
+        advice = "Usher has not started one; a maintainer can re-run the failed jobs."
         return Note(f"{run} failed on {sha}, and a re-run may pass.", "\n\n".join([*details, advice]))
     if not (always or made or last.requested_by or _has_something_to_add(decision)):
         return None
-    reasons = "\n".join(f"- {refusal.text}" for refusal in decision.refusals[:_MOST_LISTED])
+    reasons = "\n".join(f"- {text}" for text in list(_reasons(decision))[:_MOST_LISTED])
     summary = (
         f"{run} failed again on {sha}, and is not re-run." if made else f"Not re-running {run} on {sha}."
     )
-    return Note(summary, "\n\n".join([reasons, *details]))
+    return Note(summary, "\n\n".join(filter(None, [reasons, *details])))
+
+
+def _reasons(decision: Decision) -> Iterator[str]:
+    """Without the tests' names, which the lists below give."""
+    verdicts = {failure.verdict for failure in decision.failures}
+    for refusal in decision.refusals:
+        if refusal.code not in verdicts:
+            yield refusal.text
+        elif refusal.code == "new":
+            is_one = len({each.test for each in decision.failures if each.verdict == "new"}) == 1
+            yield f"{'A failed test is' if is_one else 'Some failed tests are'} not known to be flaky."
 
 
 def _has_something_to_add(decision: Decision) -> bool:
     return bool(decision.outages) or any(failure.verdict != "new" for failure in decision.failures)
 
 
-def _after_retry(run: str, sha: str, last: Attempt, retried: Attempt, pull_request: PullRequest) -> Note:
-    if last.conclusion != "success":
-        return Note(f"The re-run of {run} on {sha} ended as {code(last.conclusion)}.")
-    earlier = _groups(retried.decision, pull_request) if retried.decision else ()
-    return Note(f"{run} passed on {sha} when it was re-run.", "\n\n".join(earlier))
+def _after_retry(run: str, sha: str, attempts: Sequence[Attempt], pull_request: PullRequest) -> Note:
+    if attempts[-1].conclusion != "success":
+        return Note(f"The re-run of {run} on {sha} ended as {code(attempts[-1].conclusion)}.")
+    failed = next((each.decision for each in reversed(attempts) if each.decision), Decision())
+    groups = list(_groups(failed, pull_request))
+    details = "\n\n".join(["This is what had failed.", *groups]) if groups else ""
+    return Note(f"{run} passed on {sha} when it was re-run.", details)
 
 
 def _reassurance(attempt: Attempt) -> str:
     if attempt.requested_by:
         return f"{code(attempt.requested_by)} asked for it."
-    text = "Your change is probably not the cause, so there is nothing to do for now."
+    text = "Nothing to do for now: your change is probably not the cause."
     caution = " If it touches this code, read the log: a flaky test can also fail for a real reason."
     return text + caution * bool(attempt.decision and attempt.decision.failures)
 
 
-def _jobs(decision: Decision) -> str:
-    more = len(decision.jobs) - 3
-    return listed([*map(code, decision.jobs[:3]), *[f"{more} more"] * (more > 0)])
+def _few(items: list[str]) -> str:
+    more = len(items) - 3
+    return listed([*items[:3], *[f"{more} more"] * (more > 0)])
 
 
 def _details(decision: Decision, pull_request: PullRequest) -> Iterator[str]:
@@ -103,13 +118,12 @@ def _groups(decision: Decision, pull_request: PullRequest) -> Iterator[str]:
         "flaky": "Known flaky tests:",
     }
     for group, heading in headings.items():
-        failures = [
-            each
-            for each in decision.failures
-            if (each.verdict if each.verdict in headings else "new") == group
-        ]
-        lines = [_line(failure, pull_request) for failure in failures[:_MOST_LISTED]]
-        lines += ["- … and more in the log."] * (len(failures) > _MOST_LISTED)
+        tests: dict[tuple[str, str], list[Failure]] = {}
+        for failure in decision.failures:
+            if _GROUPS.get(failure.verdict, "new") == group:
+                tests.setdefault((failure.test, failure.verdict), []).append(failure)
+        lines = [_line(sightings, pull_request) for sightings in list(tests.values())[:_MOST_LISTED]]
+        lines += ["- … and more in the log."] * (len(tests) > _MOST_LISTED)
         if lines:
             yield "\n".join([heading, "", *lines])
     if decision.outages:
@@ -117,9 +131,13 @@ def _groups(decision: Decision, pull_request: PullRequest) -> Iterator[str]:
         yield "\n".join(["Faults of the infrastructure:", "", *lines])
 
 
-def _line(failure: Failure, pull_request: PullRequest) -> str:
+def _line(sightings: Sequence[Failure], pull_request: PullRequest) -> str:
+    failure = sightings[0]
+    jobs = _few([link(code(each.job), each.job_url) for each in sightings])
     error = "crashed" if failure.crashed else code(failure.message, 240) if failure.message else "failed"
     report = link(f"#{failure.issue}", f"{pull_request.repository.url}/issues/{failure.issue}")
-    tracked = "Tracked in {issue}." if failure.issue else ""
-    remark = _REMARKS.get(failure.verdict, tracked).format(issue=report)
-    return f"- {code(failure.test)}: {error} ({link(code(failure.job), failure.job_url)}). {remark}".rstrip()
+    remark = _REMARKS.get(failure.verdict, "")
+    if failure.issue and "{issue}" not in remark:
+        remark = f"Tracked in {{issue}}. {remark}"
+    remark = remark.format(issue=report)
+    return f"- {code(failure.test)}: {error} ({jobs}). {remark}".rstrip()

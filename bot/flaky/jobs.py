@@ -3,21 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import takewhile
 
 from bot.model.details import CiJob
-from bot.reading.conditions import rules_out
+from bot.model.markup import code
+from bot.reading.workflow_steps import fits
 from bot.reading.workflows import JobDefinition, Workflow
 
 FAILED = ("failure", "timed_out")
+PASSED = ("success", "skipped", "neutral")
 
-_FAIL_FAST = re.compile(r"The (?:strategy configuration|job) was cancell?ed because .*failed")
-_SHIPS = re.compile(r"(?<![a-z])(?:(?:re|pre)?(?:deploy|publish|releas)|cd(?![a-z]))")
-# "Release" is also a compiler setting, and test results get "published" too.
-_HARMLESS = re.compile(
-    r"(?:\(|, )release(?=[,)])|release[ _-](?:mode|type)|debug\W{1,3}release|release\W{1,3}debug"
-    r"|publish\w*[ _-](?:\w+[ _-])?(?:results?|reports?|coverage|scans?)|ci\W{0,3}cd"
-)
+_FAIL_FAST = re.compile(r"The (?:strategy configuration|job) was cancell?ed because .{1,500} failed")
+_OUT_OF_TIME = "exceeded the maximum execution time"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,80 +26,65 @@ class RunShape:
     workflow: Workflow | None = None
     annotations: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What the CI server itself said of a job, by the job's id."""
+    branch: str = ""
+    """The branch that a `push` went to. Empty if it may have been a tag."""
 
     def definitions_of(self, job: CiJob) -> list[JobDefinition]:
-        return self.workflow.definitions_of(job.name) if self.workflow else []
+        return self._definitions[job.name]
+
+    @cached_property
+    def never_started(self) -> set[JobDefinition]:
+        return self.workflow.never_started(self.trigger, self.branch) if self.workflow else set()
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[JobDefinition]]:
+        found = {}
+        for name in {job.name for job in self.jobs}:
+            fitting = self.workflow.definitions_of(name) if self.workflow else []
+            found[name] = [each for each in fitting if each not in self.never_started] or fitting
+        return found
 
 
 def failed_jobs(shape: RunShape) -> list[CiJob]:
     """Those that need explaining. A summary job only repeats another's failure."""
-    failed = [job for job in shape.jobs if job.conclusion in FAILED]
-    return [job for job in failed if not _is_summary(job, shape, [each for each in failed if each != job])]
+    failed = _in_order([job for job in shape.jobs if job.conclusion in FAILED])
+    definitions = [each for job in failed for each in shape.definitions_of(job)]
+    waiting = set(shape.workflow.dependants(definitions)) if shape.workflow else set()
+    return [job for job in failed if not _is_summary(job, shape.definitions_of(job), waiting)]
 
 
-def _is_summary(job: CiJob, shape: RunShape, other_failures: Sequence[CiJob]) -> bool:
-    definitions = shape.definitions_of(job)
-    if shape.workflow is None or not definitions:
-        return False
-    waiting = shape.workflow.dependants(
-        [each for other in other_failures for each in shape.definitions_of(other)]
-    )
-    steps = {step.name for step in job.steps if step.conclusion in FAILED}
-    return all(
-        each in waiting and (each.is_summary or (bool(steps) and steps <= set(each.summary_steps)))
-        for each in definitions
+def _is_summary(job: CiJob, definitions: Sequence[JobDefinition], waiting: set[JobDefinition]) -> bool:
+    return (
+        job.conclusion == "failure"
+        and bool(definitions)
+        and all(each in waiting and (each.is_summary or _failed_reporting(job, each)) for each in definitions)
     )
 
 
-def stopped_jobs(shape: RunShape) -> list[CiJob]:
-    """Jobs that neither passed nor failed, other than by fail-fast: a person or a time limit stopped them."""
-    return [
-        job
-        for job in shape.jobs
-        if job.conclusion not in (*FAILED, "success", "skipped", "neutral")
-        and not any(map(_FAIL_FAST.search, shape.annotations.get(job.id, ())))
-    ]
+def _failed_reporting(job: CiJob, definition: JobDefinition) -> bool:
+    """A job that also does work of its own is a summary as long as no such step failed."""
+    failed = [step.name for step in job.steps if step.conclusion in FAILED]
+    meant = [[step for step in definition.steps if fits(step.name, name)] for name in failed]
+    return bool(meant) and all(steps and all(step.reports_needs for step in steps) for steps in meant)
 
 
-def forbidden_jobs(shape: RunShape, allow: Sequence[str], deny: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each job that a re-run would start and must not, with the reason. `deny` beats `allow`."""
-    for name, ships in dict(_restarted(shape)).items():
-        if _is_listed((shape.name, name), deny):
-            yield name, "is on the `deny` list"
-        elif (ships or _ships(shape.name)) and not _is_listed((shape.name, name), allow):
-            yield name, "may deploy, release or publish"
+def stopped_jobs(shape: RunShape) -> Iterator[tuple[CiJob, str]]:
+    """Jobs that neither passed nor failed, unless by fail-fast alone, each with what became of it."""
+    stopped = _in_order([job for job in shape.jobs if job.conclusion not in (*FAILED, *PASSED)])
+    marked = {job.id for job in stopped if any(map(_FAIL_FAST.match, shape.annotations.get(job.id, ())))}
+    matrices = {each for job in stopped if job.id in marked for each in shape.definitions_of(job)}
+    for job in stopped:
+        said = shape.annotations.get(job.id, ())
+        was_only_queued = not job.steps and not said and matrices.intersection(shape.definitions_of(job))
+        finished = takewhile(lambda step: step.conclusion != "cancelled", job.steps)
+        if any(_OUT_OF_TIME in each for each in said):
+            yield job, "ran out of time"
+        elif job.conclusion != "cancelled" or not (job.id in marked or was_only_queued):
+            yield job, "was stopped, and nothing shows that another job's failure caused that"
+        elif failed := next((step for step in finished if step.conclusion in FAILED), None):
+            yield job, f"had failed in the step {code(failed.name)} before it was cancelled"
 
 
-def _restarted(shape: RunShape) -> Iterator[tuple[str, bool]]:
-    again = [job for job in shape.jobs if job.conclusion in (*FAILED, "cancelled")]
-    definitions = {job: shape.definitions_of(job) for job in again}
-    for job, found in definitions.items():
-        yield job.name, _ships(job.name) or any(map(_definition_ships, found))
-    if shape.workflow and all(definitions.values()):
-        waiting = shape.workflow.dependants([each for found in definitions.values() for each in found])
-    else:
-        # With no map of who needs whom, any job may be waiting for a failed one.
-        waiting = list(shape.workflow.jobs) if shape.workflow else []
-        yield from ((job.name, _ships(job.name)) for job in shape.jobs)
-    for each in waiting:
-        is_new = not any(each in found for found in definitions.values())
-        if is_new and not any(rules_out(condition, shape.trigger) for condition in each.conditions):
-            yield each.name, _definition_ships(each)
-
-
-def _definition_ships(job: JobDefinition) -> bool:
-    called_file = job.calls.partition("@")[0].rpartition("/")[2]
-    return job.has_environment or any(map(_ships, (*job.names, *job.path, called_file)))
-
-
-def _ships(name: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return _SHIPS.search(_HARMLESS.sub(" ", words)) is not None
-
-
-def _is_listed(names: Sequence[str], patterns: Sequence[str]) -> bool:
-    return any(
-        name.lower() == pattern.lower() or fnmatchcase(name.lower(), pattern.lower())
-        for name in names
-        for pattern in patterns
-    )
+def _in_order(jobs: Sequence[CiJob]) -> list[CiJob]:
+    """The server's order is not stable, and a decision's words should be."""
+    return sorted(jobs, key=lambda job: (job.name, job.id))

@@ -1,0 +1,98 @@
+"""Is a fault of the infrastructure all that went wrong in a job, beside its failed tests?"""
+
+import re
+from collections.abc import Sequence
+
+from bot.flaky.jobs import FAILED
+from bot.flaky.steps import unexplained_step
+from bot.model.details import CiJob
+from bot.reading.logs import LogReading, Trouble
+from bot.reading.logs.reading import WatchHit
+from bot.reading.patterns import is_found
+
+_LOST_RUNNER = (
+    r"^(?:##\[error\])?The runner has received a shutdown signal",
+    r"^(?:##\[error\])?The (?:hosted|self-hosted) runner.* lost communication with the server",
+    r"^The job was not acquired by Runner of type hosted",
+)
+_SERVER_ERROR = r"(?:50[0234] \(?[A-Z]|Service Unavailable|Internal Server Error|Bad Gateway)"
+# These are each tool's last words, not the warnings that it prints before it tries again.
+_FAILED_DOWNLOAD = (
+    rf"Failed to (?:download action|resolve action download info).*{_SERVER_ERROR}",
+    r"toomanyrequests: You have reached your (?:unauthenticated )?pull rate limit",
+    r"Error response from daemon: .*(?: 50[234] [A-Z]|TLS handshake timeout)",
+    r"npm (?:ERR!|error) code (?:E50[234]|ECONNRESET|ETIMEDOUT|EAI_AGAIN)\b",
+    r"ERROR: (?:HTTP error 50[234] while getting|Could not install .*too many 50[234] error responses)",
+    r"\[ERROR\].*Could not transfer artifact .*"
+    r"(?:(?:status|status code|code is): 50[234]\b| 50[234] [A-Z]"
+    r"|Connection (?:reset|timed out)|Read timed out)",
+    r"> Could not (?:GET|HEAD) '.*Received status code 50[234]\b",
+    r"E: Failed to fetch .*(?: 50[234]  ?[A-Z]|Temporary failure resolving)",
+    r"fatal: unable to access '.*The requested URL returned error: 50[0234]\b",
+)
+DEFAULT_INFRASTRUCTURE = (*_LOST_RUNNER, *_FAILED_DOWNLOAD)
+
+_INTERRUPTIONS = ("cancelled", "cut_off")
+_AFTERMATH = re.compile(r"The operation was canceled|Process completed with exit code 143\b")
+_WRONG_DEPENDENCY = re.compile(
+    r"code E(?:RESOLVE|TARGET|USAGE|404)|No matching distribution|Could not find (?:a version|artifact)"
+    r"|ResolutionImpossible|Cannot install|No solution found|Unable to locate|build wheels"
+)
+_FETCHING = re.compile(r"could not be resolved|Error response from daemon")
+
+
+def infrastructure_fault(
+    job: CiJob, reading: LogReading | None, annotations: Sequence[str], patterns: Sequence[str]
+) -> str:
+    """The line that shows the fault, or nothing if there is none or it leaves something unexplained."""
+    if job.conclusion != "failure":
+        return ""
+    in_log = _fault_in_log(job, reading, patterns) if reading else ""
+    return in_log or _fault_in_annotations(job, reading or LogReading(), annotations, patterns)
+
+
+def _fault_in_log(job: CiJob, reading: LogReading, patterns: Sequence[str]) -> str:
+    with_tests = {test.step for test in reading.failed}
+    failed_steps = {step.number for step in reading.failed_steps}
+    # Step 0 is all of a log that has no steps.
+    broken = failed_steps | {trouble.step for trouble in reading.problems} or {0}
+    # A hiccup in a step that then passed explains nothing, nor does one in a step whose tests failed.
+    hits = [hit for hit in reading.matched if hit.step in broken - with_tests]
+    faulty = {hit.step for hit in hits}
+    if not hits or unexplained_step(job, reading, faulty | with_tests) is not None:
+        return ""
+    reporting = failed_steps - faulty - with_tests
+    is_whole_story = all(
+        (trouble.kind == "exit" and trouble.step in reporting)
+        or any(_follows_from(trouble, hit, patterns) for hit in hits if hit.step == trouble.step)
+        for trouble in reading.problems
+    )
+    return hits[0].line if is_whole_story else ""
+
+
+def _follows_from(trouble: Trouble, hit: WatchHit, patterns: Sequence[str]) -> bool:
+    """An outage never looks like a compile or lint error, whatever the line says."""
+    if trouble.kind in _INTERRUPTIONS:
+        return hit.pattern not in _FAILED_DOWNLOAD
+    if trouble.kind == "install":
+        return not _WRONG_DEPENDENCY.search(trouble.line) or is_found(patterns, trouble.line)
+    if trouble.kind in ("build", "error"):
+        return bool(_FETCHING.search(trouble.line)) or is_found(patterns, trouble.line)
+    return trouble.kind == "exit"
+
+
+def _fault_in_annotations(
+    job: CiJob, reading: LogReading, annotations: Sequence[str], patterns: Sequence[str]
+) -> str:
+    """A lost runner leaves no log, or half a one. The server must say so, and nothing else."""
+    said = [each for each in annotations if not _AFTERMATH.match(each)]
+    interrupted = {trouble.step for trouble in reading.problems}
+    ends = [step.conclusion for step in job.steps if step.conclusion not in (None, "skipped")]
+    is_whole_story = (
+        all(is_found(patterns, each) for each in said)
+        and not any(end in FAILED for end in ends[:-1])
+        and not reading.failed
+        and all(trouble.kind in _INTERRUPTIONS for trouble in reading.problems)
+        and all(step.number in interrupted for step in reading.failed_steps)
+    )
+    return said[0][:500] if said and is_whole_story else ""

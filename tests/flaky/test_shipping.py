@@ -1,0 +1,126 @@
+"""Nothing that deploys, releases or publishes runs again."""
+
+import pytest
+
+from tests.flaky.runs import Job, flaky_job, refusals
+
+NO = ["forbidden_job"]
+TAGS_ONLY = "\"startsWith(github.ref, 'refs/tags/')\""
+
+
+def after_tests(*jobs, shown=(), **options):
+    workflow = "\n  ".join(["jobs:", "test: {}", *jobs])
+    return refusals([flaky_job(), *(Job(name, "skipped") for name in shown)], workflow, **options)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "deploy: {needs: test}",
+        "last: {needs: [Test], name: Publish to the index}",
+        "last: {needs: test, environment: production}",
+        "last: {needs: test, uses: org/shared/.github/workflows/release.yml@v1}",
+        "last: {needs: test, steps: [{uses: pypa/gh-action-pypi-publish@release/v1}]}",
+        "last: {needs: test, steps: [{run: 'make dist && twine upload dist/*'}]}",
+        "autoDeploy: {needs: test, if: vars.PREVIEW}",
+    ],
+)
+def test_a_job_that_waits_for_the_failed_one(job):
+    assert after_tests(job) == NO
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "deploy: {}",
+        f"release: {{needs: test, environment: index, if: {TAGS_ONLY}}}",
+        "deploy: {needs: test, if: github.event_name == 'push'}",
+        "results: {needs: test, name: Publish test results}",
+        "last: {needs: test, steps: [{run: npm publish --dry-run}]}",
+        f"last: {{needs: test, steps: [{{run: npm publish, if: {TAGS_ONLY}}}]}}",
+    ],
+)
+def test_a_job_that_would_not_run_or_does_not_ship(job):
+    assert after_tests(job) == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"), [("vars.X", []), ("always()", NO), ("'!cancelled()'", NO)]
+)
+def test_a_job_behind_a_tag_only_job_is_skipped_with_it(condition, expected):
+    jobs = [
+        f"pre-deploy: {{needs: test, if: {TAGS_ONLY}}}",
+        "wheels: {needs: pre-deploy}",
+        f"deploy: {{needs: wheels, environment: index, if: {condition}}}",
+    ]
+    assert after_tests(*jobs, shown=["pre-deploy", "wheels", "deploy"]) == expected
+
+
+@pytest.mark.parametrize(("branch", "expected"), [("main", []), ("", NO)])
+def test_a_push_to_a_branch_is_no_tag(branch, expected):
+    assert (
+        after_tests(f"release: {{needs: test, if: {TAGS_ONLY}}}", trigger="push", branch=branch) == expected
+    )
+
+
+def test_a_called_workflow_ships_by_its_file_name_or_its_jobs():
+    called = {"deploy.yml": "jobs: {run: {}}", "last.yml": "jobs: {run: {environment: live}}"}
+    assert after_tests("last: {needs: test, uses: ./deploy.yml}", called=called) == NO
+    assert after_tests("last: {needs: test, uses: ./last.yml}", called=called) == NO
+
+
+def test_a_skipped_call_is_matched_to_its_condition():
+    job = f"release: {{needs: test, uses: ./last.yml, if: {TAGS_ONLY}}}"
+    assert after_tests(job, shown=["release"], called={"last.yml": "jobs: {run: {}}"}) == []
+
+
+def test_a_harmless_namesake_does_not_hide_a_job_that_ships():
+    assert (
+        after_tests("a: {needs: test, name: Site, environment: live}", "b: {needs: test, name: Site}") == NO
+    )
+
+
+def test_a_job_that_the_base_branch_no_longer_has_may_be_waiting():
+    assert after_tests(shown=["deploy"]) == NO
+
+
+def test_without_a_workflow_every_job_may_be_waiting():
+    assert refusals([flaky_job(), Job("deploy", "skipped")]) == NO
+
+
+def test_an_expression_may_stand_for_any_name():
+    workflow = "jobs: {a: {name: 'Test ${{ matrix.x }}'}, b: {name: '${{ matrix.y }}', environment: live}}"
+    assert refusals([flaky_job("Test site")], workflow) == NO
+
+
+@pytest.mark.parametrize(
+    ("name", "job", "expected"),
+    [
+        ("build (windows, x64, Release)", "build: {}", []),
+        ("msvc Release", "a: {name: 'msvc ${{ matrix.t }}', strategy: {matrix: {t: [Debug, Release]}}}", []),
+        ("cargo test --release", "a: {name: cargo test --release}", []),
+        ("task (release)", "task: {strategy: {matrix: {t: [check, release]}}}", NO),
+        ("build (deploy, Debug)", "build: {strategy: {matrix: {t: [Debug]}}}", NO),
+        ("Release (Debug)", "a: {name: Release, strategy: {matrix: {t: [Debug]}}}", NO),
+    ],
+)
+def test_release_is_also_a_build_type(name, job, expected):
+    assert refusals([flaky_job(name)], f"jobs: {{{job}}}") == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("CI/CD", []), ("CD", NO), ("Build and release", NO)])
+def test_the_workflow_s_own_name(name, expected):
+    assert after_tests(name=name) == expected
+
+
+@pytest.mark.parametrize("pattern", ["preview", "Deploy *", "CI"])
+def test_allow_overrides_and_deny_overrides_that(pattern):
+    job = "preview: {needs: test, name: Deploy a preview}"
+    assert after_tests(job, allow=[pattern]) == []
+    assert "forbidden_job" in after_tests(job, allow=["*"], deny=[pattern])
+
+
+def test_deny_finds_a_job_with_or_without_its_matrix_values():
+    assert refusals([flaky_job("test (linux)")], deny=["test"]) == NO
+    assert after_tests("e2e: {needs: test}", shown=["e2e"], deny=["e2e (billing)"]) == NO
+    assert refusals([flaky_job("test (linux)")], "jobs: {test: {}}", deny=["test (macos)"]) == []
