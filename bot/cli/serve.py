@@ -16,6 +16,8 @@ def serve() -> None:
 
     settings = load_settings()
     configure_logging(settings.log_level)
+    # Storing a webhook hands over between threads many times; each must not wait 5 ms for a log reader.
+    sys.setswitchinterval(0.0002)
     if sys.platform == "win32":
         asyncio.run(_serve(settings))
     else:

@@ -11,6 +11,7 @@ from bot.store import repositories
 from bot.store.sql import from_json, insert_new, to_json
 from bot.store.tables import signals
 
+_IDS_AT_ONCE = 900
 _WAITING = signals.c.handled.is_(False)
 
 
@@ -43,8 +44,10 @@ def next_due(connection: Connection, subject: SubjectKey, after: datetime) -> da
 
 
 def mark_handled(connection: Connection, handled: Sequence[Signal]) -> None:
-    for signal in handled:
-        connection.execute(update(signals).where(signals.c.id == signal.id).values(handled=True))
+    # Webhooks wait for this transaction, so it is a few statements however many signals there are.
+    for start in range(0, len(handled), _IDS_AT_ONCE):
+        ids = [signal.id for signal in handled[start : start + _IDS_AT_ONCE]]
+        connection.execute(update(signals).where(signals.c.id.in_(ids)).values(handled=True))
 
 
 def rewrite(connection: Connection, signal: Signal) -> None:

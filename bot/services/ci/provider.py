@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
 import aiohttp
@@ -13,6 +14,9 @@ from bot.reading.logs.limits import LOG_BYTES
 from bot.reading.workflows import Workflow
 from bot.services.github.repository import RepositoryApi
 from bot.settings import Settings
+
+# Threads take turns at the interpreter, so more of them would read no faster, and would crowd out webhooks.
+_READING = ThreadPoolExecutor(1, "log-reader")
 
 NewReader = Callable[[], LogReader]
 """Gives a fresh reader that knows the repository's own patterns."""
@@ -76,7 +80,7 @@ async def feed_off_the_loop(chunks: AsyncIterator[bytes], feed: Callable[[bytes]
     """Stops just past the limit on a log's size, so that the reader can tell that it was exceeded."""
     size = 0
     async for chunk in chunks:
-        await asyncio.to_thread(feed, chunk)
+        await asyncio.get_running_loop().run_in_executor(_READING, feed, chunk)
         size += len(chunk)
         if size > LOG_BYTES:
             break
