@@ -164,15 +164,19 @@ async def _situation(
     run: CiRun, pr: PullRequest | None, paths: Sequence[str], options: FlakyRetry, ctx: Context
 ) -> flaky.Situation:
     jobs = await ctx.jobs(run)
-    cancelled = [job for job in jobs if job.conclusion == "cancelled"][:_MOST_ANNOTATED_JOBS]
+    # One that never started cannot have run out of time, so those with steps are asked about first.
+    cancelled = sorted((job for job in jobs if job.conclusion == "cancelled"), key=lambda job: not job.steps)
     # A pull request's own version of the workflow is not trusted; one that changes it is not re-run.
     branch = pr.base_branch if pr else run.repository.default_branch
+    own_branch = pr.head_branch if pr else run.repository.default_branch
     shape = flaky.RunShape(
         name=run.name,
         trigger=run.trigger,
         jobs=jobs,
         workflow=await ctx.workflow(run, branch),
-        annotations={job.id: await ctx.annotations(run, job) for job in cancelled},
+        annotations={job.id: await ctx.annotations(run, job) for job in cancelled[:_MOST_ANNOTATED_JOBS]},
+        # A tag's name arrives in the same field as a branch's.
+        branch=own_branch if run.head_branch == own_branch else "",
     )
     recent = await ctx.recent_retries()
     budget = flaky.Budget(

@@ -42,7 +42,7 @@ def test_code_is_one_span_with_the_same_words(text):
     before, span, after = tokens(code(text))
 
     assert (before.content, span.type, after.content) == ("Before ", "code_inline", " after")
-    assert span.content.split() == one_line(text).split()
+    assert span.content.split() == re.sub("`{10,}", "`" * 10, one_line(text)).split()
     assert span.content.isprintable() or not re.search(r"[\x00-\x1f\x7f-\x9f\u202e]", span.content)
 
 
@@ -62,6 +62,10 @@ def test_an_address_cannot_break_out_of_its_link(text):
     found = tokens(link("log", f"https://ci.example.org/{text}"))
 
     assert [token.type for token in found] == ["text", "link_open", "text", "link_close", "text"]
+
+
+def test_the_fence_stays_within_githubs_limit():
+    assert max(map(len, re.findall("`+", code("`" * 85 + "[a](https://example.org)")))) <= 80
 
 
 def test_only_web_addresses_are_linked():

@@ -18,7 +18,8 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def code(text: str, limit: int = 200) -> str:
     """Inline code, in which nothing comes alive."""
-    line = one_line(text, limit).strip() or " "
+    # GitHub takes no fence of over 80 backticks, and would then render the text.
+    line = re.sub("`{10,}", "`" * 10, one_line(text, limit).strip()) or " "
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     padding = " " if "`" in line else ""
     return f"{fence}{padding}{line}{padding}{fence}"

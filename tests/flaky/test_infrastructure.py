@@ -127,3 +127,19 @@ def test_a_maintainer_s_own_pattern():
     jobs = installing("licence server is down")
     assert decide(jobs, infrastructure=["licence server is down"]).retry
     assert not decide(installing(f"{pytest_output(FLAKY)}\n{NPM}"), infrastructure=[]).retry
+
+
+def test_a_lost_runner_does_not_excuse_the_failure_that_pytest_had_only_marked():
+    begun = "=== test session starts ===\ncollected 50 items\n\ntests/test_a.py {}  [ 10%]\n" + SHUTDOWN
+
+    assert decide(installing(begun.format("....."))).retry
+    assert not decide(installing(begun.format("..F.."))).retry
+
+
+def test_a_compiler_plug_in_that_cannot_be_fetched_is_no_compile_error():
+    output = (
+        "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.1:compile: "
+        "Plugin could not be resolved: Could not transfer artifact b from/to central: Connection reset"
+    )
+
+    assert decide(installing(output)).retry

@@ -22,8 +22,9 @@ _BEFORE_SUMMARY = ("[INFO] Reactor Summary", "[INFO] Building ", "[INFO] --- ")
 _GOAL_FAILURES: tuple[tuple[TroubleKind, str], ...] = (
     ("crash", "forked VM|forked process"),
     ("timeout", "timeout"),
-    ("compile", "ompil"),
+    ("compile", "Compilation (?:failure|error)"),
     ("install", "not resolve|not be resolved|not transfer|Non-resolvable"),
+    ("compile", "ompil"),
     ("lint", "checkstyle|spotless|spotbugs|pmd|rat-plugin|enforcer|license|format"),
     ("coverage", "jacoco|cobertura"),
 )

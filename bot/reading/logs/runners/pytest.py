@@ -164,8 +164,8 @@ class Pytest(Runner):
         if is_complete:
             self.end(line)
             return
-        if self.victim and self._has_unnamed_failure:
-            self.findings.trouble("incomplete", "Tests failed before the crash, and pytest never named them.")
+        if self._has_unnamed_failure and (self.victim or not self._summary):
+            self.findings.trouble("incomplete", "Tests failed, and pytest ended before it named them.")
         super().interrupt(line)
 
     def _note_progress(self, test: str, outcome: str) -> None:
