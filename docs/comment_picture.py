@@ -44,7 +44,7 @@ def main() -> None:
             "--no-first-run",
             f"--user-data-dir={folder}",
         ]
-        flags += ["--window-size=800,400", "--force-device-scale-factor=2"]
+        flags += ["--window-size=800,304", "--force-device-scale-factor=2"]
         flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
         picture = Path(__file__).resolve().with_name("comment.png")
         subprocess.run(["chromium", *flags, f"--screenshot={picture}", page.as_uri()], check=True)
