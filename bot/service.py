@@ -13,7 +13,6 @@ from filelock import FileLock, Timeout
 from bot.credentials import Credentials
 from bot.engine.files import RepositoryFiles
 from bot.engine.reconcile import reconcile
-from bot.engine.route import CI_SYSTEMS_OF_APP
 from bot.engine.rulebook import Rulebook
 from bot.engine.visit import Engine
 from bot.errors import Postponed, ServiceError, UsageError
@@ -55,7 +54,6 @@ class Service:
 
     def activate(self, credentials: Credentials) -> None:
         self.credentials, self.app = credentials, GitHubApp(self.session, credentials)
-        CI_SYSTEMS_OF_APP[credentials.app_id] = self.ci_systems
         engine = Engine(
             app=self.app,
             database=self.database,

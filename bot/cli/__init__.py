@@ -1,5 +1,6 @@
 """The `usher` command. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -33,6 +34,9 @@ def usher(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console or pipe that cannot show a character must not end the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="usher")
     except UsageError as error:

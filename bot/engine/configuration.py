@@ -1,9 +1,9 @@
 """Read `usher.yml`. Each rule's own options model judges its part."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic_core import ErrorDetails
 from rapidfuzz import fuzz, process
 
@@ -27,7 +27,7 @@ class ConfigurationError(Exception):
 
 
 class _File(Options):
-    mode: Mode = "enforce"
+    mode: Annotated[Mode, BeforeValidator(lambda text: str(text).lower())] = "enforce"
     rules: dict[str, Any] | list[str] = {}  # noqa: RUF012
 
 

@@ -1,12 +1,13 @@
 """The `Context` that reads GitHub and the store."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
 from bot.engine.visit import Visit
-from bot.errors import NotFound, Postponed
+from bot.errors import NotFound, Postponed, Refused
 from bot.model.details import CiJob, Comment, Fact, LabelChange, PastRetry, RecentRetries
 from bot.model.options import Mode
 from bot.model.signals import now
@@ -95,9 +96,12 @@ class LiveContext:
             return []
 
     async def runs(self, pull_request: PullRequest) -> Sequence[CiRun]:
-        return [
-            run for each in self._visit.providers.values() for run in await each.runs(pull_request.head_sha)
-        ]
+        runs: list[CiRun] = []
+        for provider in self._visit.providers.values():
+            # An App that follows one CI system need not have the permission for another.
+            with suppress(Refused):
+                runs += await provider.runs(pull_request.head_sha)
+        return runs
 
     async def branch_runs(self, run: CiRun, branch: str) -> Sequence[CiRun]:
         return await self._once(self._visit.providers[run.provider].branch_runs, run, branch)
@@ -130,8 +134,10 @@ class LiveContext:
             return None
 
     async def retries(self, head_sha: str) -> Sequence[PastRetry]:
-        return await self._database.read(intents.retries, self._visit.key.repository_id, head_sha)
+        return await self._once(self._database.read, intents.retries, self._visit.key.repository_id, head_sha)
 
     async def recent_retries(self) -> RecentRetries:
         limit = self._visit.engine.settings.retries_per_hour
-        return await self._database.read(intents.recent_retries, self._visit.key.repository_id, limit)
+        return await self._once(
+            self._database.read, intents.recent_retries, self._visit.key.repository_id, limit
+        )

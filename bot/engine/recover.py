@@ -32,7 +32,7 @@ async def _settle(visit: Visit, intent: Intent, look: Callable[[], Awaitable[Sav
     elif waited:
         await database.write(intents.release, intent)
     else:
-        raise Postponed(f"waiting to see whether GitHub took a {intent.kind}", settled_at)
+        raise Postponed(f"waiting to see whether a {intent.kind} took effect", settled_at)
 
 
 async def current_check(visit: Visit, sha: str) -> CheckState | None:

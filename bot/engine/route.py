@@ -12,12 +12,10 @@ from pydantic_core import from_json
 from bot.model.signals import Cause, CommandComment, Delivery, Signal, digest
 from bot.model.subjects import Repository, SubjectKey, SubjectKind, ci_run_key
 from bot.reading.commands import find_commands
-from bot.services.ci.systems import WITHOUT_SETTINGS, CiSystems
+from bot.services.ci.systems import CiSystems
 
 log = structlog.get_logger()
 
-CI_SYSTEMS_OF_APP: dict[int, CiSystems] = {}
-"""For a caller of `route` that names only the App."""
 
 Id = Annotated[int, Field(gt=0, lt=1 << 63)]
 Sha = Annotated[str, Field(pattern=r"^\w{1,64}$")]
@@ -208,10 +206,9 @@ def route(
     *,
     app_id: int,
     own_login: str | None,
-    ci_systems: CiSystems | None = None,
+    ci_systems: CiSystems,
 ) -> Delivery | None:
     """None for an event that concerns no rule, or that only echoes Usher's own write."""
-    ci_systems = ci_systems or CI_SYSTEMS_OF_APP.get(app_id, WITHOUT_SETTINGS)
     listening = {provider: system for provider, system in ci_systems.items() if name in system.events}
     try:
         event = _EVENTS.get(name, (_Event if listening else _Unknown).model_validate_json)(body)

@@ -4,6 +4,7 @@ Every scalar but null stays text, so `3.10` is not 3.1 and `no` is not false: th
 receives a value decides its type.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +17,7 @@ Path = tuple[str | int, ...]
 
 _MOST_VALUES = 50_000
 _DEEPEST = 50
+_LAYOUT = re.compile(r"^[ \u00a0-]*(?:\w+:[ \u00a0]*)?", re.MULTILINE)
 
 
 class YamlError(ValueError):
@@ -37,6 +39,8 @@ class YamlDocument:
 
 
 def read_yaml(text: str) -> YamlDocument:
+    # Copying from a web page turns the spaces of the layout into no-break spaces.
+    text = _LAYOUT.sub(lambda layout: layout[0].replace("\u00a0", " "), text)
     try:
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:

@@ -32,7 +32,12 @@ async def receive(service: Service, request: web.Request) -> web.Response:
 
     try:
         delivery = route(
-            event, delivery_id, _json(request, body), app_id=service.app.id, own_login=service.app.login
+            event,
+            delivery_id,
+            _json(request, body),
+            app_id=service.app.id,
+            own_login=service.app.login,
+            ci_systems=service.ci_systems,
         )
     except MalformedPayload as error:
         return _answer(400, "malformed", f"The payload is malformed: {error}")

@@ -96,6 +96,17 @@ def test_config_check_exits_with_0_or_1(tmp_path, text, status, output):
     assert output in done.stdout + done.stderr
 
 
+def test_a_console_that_lacks_a_character_still_gets_the_result(tmp_path):
+    (tmp_path / "job.log").write_text(
+        pytest_log("test_a.py::test_b", error="ValueError: 显卡"), encoding="utf-8"
+    )
+
+    done = usher("inspect", "log", "job.log", cwd=tmp_path, PYTHONIOENCODING="ascii")
+
+    assert done.returncode == 0
+    assert "test_a.py::test_b" in done.stdout
+
+
 def test_pausing_a_database_that_is_not_there_is_an_error(tmp_path):
     done = usher("pause", "--all", cwd=tmp_path)
 

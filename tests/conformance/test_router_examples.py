@@ -4,8 +4,10 @@ import json
 from collections import Counter
 
 from bot.engine.route import route
+from bot.services.ci.actions import ActionsSystem
 from tests.conformance.openapi import require_packages
 
+ACTIONS = {"actions": ActionsSystem()}
 SUBJECTS = {
     "issues": {"issue"},
     "issue_comment": {"issue", "pull_request"},
@@ -30,7 +32,12 @@ def test_no_example_is_refused_and_each_finds_its_own_subject():
             for payload in (example, {"installation": {"id": 1}} | example):
                 seen += 1
                 delivery = route(
-                    event["name"], "guid", json.dumps(payload).encode(), app_id=app_id, own_login=None
+                    event["name"],
+                    "guid",
+                    json.dumps(payload).encode(),
+                    app_id=app_id,
+                    own_login=None,
+                    ci_systems=ACTIONS,
                 )
                 if delivery is None:
                     continue

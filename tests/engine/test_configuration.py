@@ -59,6 +59,7 @@ def test_a_file_means_the_same_however_it_was_saved(encoding, line_end):
         ("rules: {issue_template: {environment: OS}}", "rules: {issue_template: {environment: [os]}}"),
         ("rules: {flaky_report: {label: 3.10}}", "rules: {flaky_report: {label: '3.10'}}"),
         ("rules: {flaky_retry: {default_branch: yes}}", "rules: {flaky_retry: {default_branch: true}}"),
+        ("mode:\u00a0Advise\nrules:\n\u00a0\u00a0-\u00a0flaky_report", "{mode: advise, rules: flaky_report}"),
         ("# nothing yet\n", "rules: {}"),
     ],
 )

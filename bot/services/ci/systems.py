@@ -17,8 +17,6 @@ ENTRY_POINTS = "usher.ci_providers"
 CiSystems = Mapping[str, CiSystem]
 """By the name that their runs carry as `provider`."""
 
-WITHOUT_SETTINGS: CiSystems = {actions.NAME: actions.ActionsSystem()}
-
 _BUILT_IN: dict[str, Connect] = {actions.NAME: actions.connect, jenkins.NAME: jenkins.connect}
 
 
