@@ -44,7 +44,13 @@ class Context(Protocol):
     async def facts(
         self, kind: str, *, topics: Sequence[str] | None = None, subject: SubjectKey | None = None
     ) -> Sequence[Fact]:
-        """This repository's facts, in the order recorded; `subject` is the one whose job recorded them."""
+        """This repository's facts, in the order recorded; `subject` is the one whose job recorded them.
+
+        A fact is left out while its rule is off, or skipped on that subject, and once that subject is gone.
+        """
+
+    async def is_paused(self) -> bool:
+        """Only commands run during a pause."""
 
     async def is_skipped(self, rule: str, subject: SubjectKey) -> bool:
         """Whether a maintainer said `/usher skip RULE` there."""

@@ -53,13 +53,13 @@ class Service:
         return self._working is not None and not self._working.done()
 
     def activate(self, credentials: Credentials) -> None:
-        self.credentials, self.app = credentials, GitHubApp(self.session, credentials)
+        self.credentials, self.app = credentials, GitHubApp(self.session, credentials, self._pacing.settle)
         engine = Engine(
             app=self.app,
             database=self.database,
             queue=self.queue,
             rulebook=self._rulebook,
-            files=RepositoryFiles(self.database, self.queue, self._rulebook),
+            files=RepositoryFiles(self.database, self.queue, self._rulebook, self._pacing),
             pacing=self._pacing,
             settings=self.settings,
             ci_systems=self.ci_systems,

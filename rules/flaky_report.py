@@ -7,7 +7,7 @@ that the report named at that moment, so that nobody can talk a real failure int
 import asyncio
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.api import (
     Context,
@@ -25,15 +25,20 @@ from bot.api import (
     Record,
     Request,
     Skipped,
+    Wake,
     code,
     command,
     flaky,
+    listed,
     lookup_key,
     read_flaky_report,
     rule,
     same_test,
 )
 
+# How long a maintainer may have had the page open.
+_PAGE_AGE = timedelta(minutes=15)
+_HISTORY_LAG = timedelta(seconds=30)
 _STATES = {
     "suspected": "suspected",
     "confirmed": "confirmed by {by}",
@@ -57,10 +62,13 @@ async def flaky_report(issue: Issue, options: FlakyReport, ctx: Context) -> Outc
         return
 
     ledger = _Ledger(issue, facts)
-    by_people = [each for each in await ctx.label_changes(issue) if not each.by_usher]
-    last = next(
-        (each for each in reversed(by_people) if each.label.casefold() == options.label.casefold()), None
-    )
+    history = [
+        each for each in await ctx.label_changes(issue) if each.label.casefold() == options.label.casefold()
+    ]
+    if issue.has_label(options.label) != bool(history and history[-1].added):
+        # GitHub's history has not caught up with the label yet.
+        yield Wake(issue.key, at=issue.updated_at + _HISTORY_LAG)
+    last = next((each for each in reversed(history) if not each.by_usher), None)
     named = [test.id for test in reading.tests]
     if last and not ledger.has_seen(f"label-{last.id}"):
         await _heed_label(ledger, last, named, ctx)
@@ -90,31 +98,25 @@ async def _heed_label(ledger: "_Ledger", change: LabelChange, named: list[str], 
     if not change.added:
         ledger.withdraw(list(ledger.entries()), cause, change.at)
     elif await ctx.is_maintainer(change.actor):
-        # A name first seen after the label went on may come from a later edit.
-        known = ledger.entries()
-        since = {test: (test in known and known[test].named_at) or ledger.issue.updated_at for test in named}
-        ledger.confirm(
-            [test for test in named if since[test] <= change.at], cause, change.at, change.actor.login
-        )
+        ledger.confirm(ledger.seen_by(change.at, named), cause, change.at, change.actor.login)
 
 
 @command("flaky", usage="[test]")
 async def confirm(issue: Issue, options: FlakyReport, ctx: Context, request: Request) -> Outcomes:
     """Confirm this report's tests, or the one named, as flaky, which lets CI be re-run for them."""
     named = [test.id for test in (await asyncio.to_thread(read_flaky_report, issue.title, issue.body)).tests]
+    ledger = _Ledger(issue, await ctx.facts(flaky.REGISTRY, subject=issue.key))
     if given := request.argument.strip("`'\" "):
         tests = [_as_spelled_in(named, given)]
         if not lookup_key(given):
             yield Problem(f"{code(given)} is not a test's name.")
-    elif request.subject_edited:
-        yield Problem(
-            "The report was edited after this command.", "Read it once more, and repeat the command."
-        )
-        return
-    elif not (tests := named):
+    elif not named:
         yield Problem("This report names no test that Usher can read.", "Name it: `/usher flaky TEST`.")
-
-    ledger = _Ledger(issue, await ctx.facts(flaky.REGISTRY, subject=issue.key))
+        return
+    elif (tests := ledger.seen_by(request.at, named)) != named:
+        recent = listed([code(test) for test in named if test not in tests])
+        answer = Note if tests else Problem
+        yield answer(f"An edit has just brought in {recent}.", "Confirm by name: `/usher flaky TEST`.")
     ledger.confirm(tests, f"command-{request.id}", request.at, request.sender.login)
     for record in ledger.new:
         yield record
@@ -157,6 +159,12 @@ class _Ledger:
     def has_seen(self, cause: str) -> bool:
         return any(fact.data["cause"] == cause for fact in self._facts)
 
+    def seen_by(self, at: datetime, named: Sequence[str]) -> list[str]:
+        """The names that a maintainer who acted at that time must have had before them."""
+        edits = {test: entry.edited_in_at for test, entry in self.entries().items() if entry.is_named}
+        times = {test: edits.get(test, self.issue.edited_at) for test in named}
+        return [test for test, edited in times.items() if edited is None or edited <= at - _PAGE_AGE]
+
     def confirm(self, tests: Sequence[str], cause: str, at: datetime, by: str) -> None:
         for test in (flaky.WHOLE_REPORT, *tests):
             self.new.append(flaky.change("confirmed", self.issue.number, test, cause=cause, at=at, detail=by))
@@ -170,10 +178,10 @@ class _Ledger:
         for test in named:
             errors = flaky.pasted_errors(self.issue.body, test) if maintainer else []
             entry = entries.get(test)
-            if not (entry and entry.named_at) or (errors and tuple(errors) != entry.errors):
+            if not (entry and entry.is_named) or (errors and tuple(errors) != entry.errors):
                 self._observe("named", test, maintainer, errors)
         for test, entry in entries.items():
-            if entry.named_at and test not in named:
+            if entry.is_named and test not in named:
                 self._observe("unnamed", test)
 
     def follow_state(self) -> None:
@@ -187,7 +195,14 @@ class _Ledger:
         cause, issue = f"snapshot-{len(self._facts)}", self.issue
         self.new.append(
             flaky.change(
-                what, issue.number, test, cause=cause, at=issue.updated_at, detail=detail, errors=errors
+                what,
+                issue.number,
+                test,
+                cause=cause,
+                at=issue.updated_at,
+                detail=detail,
+                errors=errors,
+                edited_at=issue.edited_at,
             )
         )
 
@@ -198,5 +213,7 @@ def _note(entries: Sequence[flaky.Entry]) -> Note:
     ]
     details = "\n".join(lines)
     if any(each.state == "suspected" for each in entries):
-        details += "\n\nCI is re-run only for confirmed tests. A maintainer can confirm with `/usher flaky`."
+        details += (
+            "\n\nCI is re-run only for confirmed tests. A maintainer can confirm with `/usher flaky [test]`."
+        )
     return Note("Tracked as a flaky test." if len(entries) == 1 else "Tracked as flaky tests.", details)

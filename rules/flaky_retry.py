@@ -115,6 +115,8 @@ async def retry(pr: PullRequest, options: FlakyRetry, ctx: Context, request: Req
     failed = [run for run in runs if run.conclusion in _FAILED]
     if ctx.mode == "advise":
         yield Problem("Usher only advises in this repository, and re-runs nothing.")
+    elif await ctx.is_paused():
+        yield Problem("Usher is paused, and re-runs nothing.")
     elif not failed:
         yield Problem(f"No finished run of {code(pr.head_sha[:7])} has failed.")
     is_maintainer = await ctx.is_maintainer(request.sender)

@@ -1,9 +1,9 @@
 """Ask each pull request to name its Jira ticket."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, model_validator
 
 from bot.api import (
     Context,
@@ -40,7 +40,7 @@ def _project_key(text: str) -> str:
 def _site(url: str) -> str:
     if not re.fullmatch(r"https?://[^\s/]+(/\S*)?", url):
         raise ValueError("should be Jira's address, starting with https://")
-    return re.sub(r"/(browse|projects|secure)(/.*)?$", "", url).rstrip("/")
+    return re.sub(r"/(browse|projects|secure|jira/(?:software|core|servicedesk))(/.*)?$", "", url).rstrip("/")
 
 
 Word = Annotated[str, Field(min_length=1)]
@@ -65,6 +65,12 @@ class JiraLink(Options):
     help: str = Field("", description="The project's own words on how to get a ticket, in Markdown.")
     label: LabelName = Field("needs-jira", description="Stays on while the ticket is missing.")
     exempt: Exempt = Field(Exempt(), description="What needs no ticket.")
+
+    @model_validator(mode="after")
+    def _cannot_waive_itself(self) -> Self:
+        if self.label.casefold() in map(str.casefold, self.exempt.labels):
+            raise ValueError(f"{self.label} cannot both mark a missing ticket and be in exempt.labels")
+        return self
 
 
 @rule

@@ -7,6 +7,8 @@ import os
 import subprocess
 import sys
 import uuid
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from textwrap import dedent
 
@@ -60,6 +62,12 @@ async def until(condition):
     async with asyncio.timeout(30):
         while not condition():  # noqa: ASYNC110
             await asyncio.sleep(0.01)
+
+
+async def be_patient(stage):
+    """For tests in which GitHub's first "no" must still count as recent, however busy the machine."""
+    stage.pacing = replace(stage.pacing, settle=timedelta(seconds=6))
+    await stage.start()
 
 
 async def decision_log(stage, repository):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from bot.engine import evaluate
 from bot.engine.configuration import suggestion
-from bot.engine.live_context import SKIP, LiveContext
+from bot.engine.live_context import LiveContext
 from bot.engine.remember import remember
 from bot.engine.results import RuleResult, findings
 from bot.engine.visit import Visit
@@ -19,13 +19,15 @@ from bot.model.markup import code, one_line, plain
 from bot.model.options import Options
 from bot.model.outcomes import Problem, Record
 from bot.model.rules import Audience, CommandFunction, Request
-from bot.model.signals import CommandComment, Signal, digest
+from bot.model.signals import CommandComment, Signal
 from bot.model.state import Reply
 from bot.model.subjects import Conversation, User
-from bot.store import inbox, repositories, switches
+from bot.store import inbox, switches
 from bot.store.decisions import Action
+from bot.store.facts import SKIP
 
 _DONE, _DENIED, _NOT_UNDERSTOOD = "+1", "-1", "confused"
+_COMMANDS_AN_HOUR = 10
 _WHO = {"anyone": "anyone", "author": "the author and maintainers", "maintainer": "maintainers"}
 
 
@@ -75,19 +77,31 @@ class Commands:
 
     async def carry_out_all(self) -> None:
         for index, signal in enumerate(self._visit.signals):
-            if not (comment := signal.commands):
-                continue
-            if comment.receipt is None:
-                signal, receipt = await self._carry_out(signal, comment)
-            else:
-                receipt = comment.receipt
+            try:
+                if signal.commands:
+                    await self._finish(index, signal, signal.commands)
+            except Unavailable as error:
+                # One stuck command must not hold up the rules, nor a later `pause`.
+                self._visit.unfinished = error
+
+    async def _finish(self, index: int, signal: Signal, comment: CommandComment) -> None:
+        receipt = comment.receipt
+        if receipt is None and await self._is_within_allowance(signal.sender, comment):
+            signal, receipt = await self._carry_out(signal, comment)
+            self._visit.signals[index] = signal
+        if receipt:
             await Writer(self._visit, despite_pause=True).react(comment.comment_id, receipt)
-            self._visit.signals[index] = replace(signal, commands=None)
-            await self._visit.engine.database.write(inbox.rewrite, self._visit.signals[index])
+        await self._visit.engine.database.write(inbox.rewrite, replace(signal, commands=None))
+
+    async def _is_within_allowance(self, login: str, comment: CommandComment) -> bool:
+        """GitHub allows an installation 500 writes an hour, and no stranger may use them up."""
+        recent = self._visit.engine.recent_commands.setdefault((self._visit.key.repository_id, login), [])
+        if comment.comment_id not in recent and len(recent) < _COMMANDS_AN_HOUR:
+            recent.append(comment.comment_id)
+        return comment.comment_id in recent or await self._ctx.is_maintainer(User(login=login))
 
     async def _carry_out(self, signal: Signal, comment: CommandComment) -> tuple[Signal, str]:
         sender = User(login=signal.sender)
-        edited = comment.subject_digest != digest(self._subject.title, self._subject.body)
         answers, replies = [], []
         for index, line in enumerate(comment.lines):
             name, *argument = line.split(maxsplit=1)
@@ -97,7 +111,6 @@ class Commands:
                 argument="".join(argument),
                 sender=sender,
                 at=comment.at,
-                subject_edited=edited,
             )
             answer = await self._answer(request)
             answers.append(answer)
@@ -128,8 +141,6 @@ class Commands:
                 wakes += switches.flip(
                     connection, repository_id, "maintainer", paused=answer.pause, at=comment.at
                 )
-            if answer.recheck:
-                repositories.mark_files_changed(connection, repository_id)
         return wakes
 
     async def _answer(self, request: Request) -> _Answer:
@@ -147,7 +158,8 @@ class Commands:
 
     async def _may(self, sender: User, who: Audience) -> bool:
         is_author = sender.login == self._subject.author.login
-        return who == "anyone" or (who == "author" and is_author) or await self._ctx.is_maintainer(sender)
+        is_open_to_all = who == "anyone" and self._subject.is_open
+        return is_open_to_all or (who != "maintainer" and is_author) or await self._ctx.is_maintainer(sender)
 
     async def _help(self, request: Request) -> _Answer:
         rows = [
@@ -177,6 +189,7 @@ class Commands:
             return _Answer(
                 _NOT_UNDERSTOOD, f"Give a reason too, as in `/usher skip {rule} only fixes a typo`."
             )
+        self._visit.state.adopted |= set(self._rules)
         data = {"skip": skip, "by": request.sender.login, "reason": "".join(reason)}
         return _Answer(result=RuleResult(rule, (Record(SKIP, request.id, data, topic=rule, at=request.at),)))
 
@@ -190,6 +203,8 @@ class Commands:
     async def _ask_rule(
         self, rule: str, command: CommandFunction, options: Options, request: Request
     ) -> _Answer:
+        if await self._ctx.is_skipped(rule, self._subject.key):
+            return _Answer(_NOT_UNDERSTOOD, f"`{rule}` is skipped here; `/usher unskip {rule}` ends that.")
         arguments = (self._subject, options, self._ctx, request)
         result = await evaluate.run(rule, [command], arguments, self._visit.engine.pacing.rule_deadline)
         if result.error and result.outage:

@@ -21,9 +21,11 @@ _MOST_ERRORS = 20
 
 
 class ConfigurationError(Exception):
-    def __init__(self, errors: Sequence[str]) -> None:
+    def __init__(self, errors: Sequence[str], remainder: Configuration | None = None) -> None:
         super().__init__("\n".join(errors))
         self.errors = tuple(errors[:_MOST_ERRORS])
+        self.remainder = remainder
+        """What the file says apart from its faulty rules, if that much could be read."""
 
 
 class _File(Options):
@@ -51,7 +53,8 @@ def parse_configuration(text: str, rulebook: Rulebook) -> Configuration:
         raise ConfigurationError(errors[::-1]) from None
 
     rules, errors = {}, []
-    for name, options in (file.rules if isinstance(file.rules, dict) else dict.fromkeys(file.rules)).items():
+    listed = file.rules if isinstance(file.rules, dict) else dict.fromkeys(file.rules)
+    for name, options in listed.items():
         path = ("rules", name)
         if name not in rulebook:
             errors.append(_located(f"there is no such rule; {suggestion(name, rulebook)}", path, document))
@@ -61,7 +64,8 @@ def parse_configuration(text: str, rulebook: Rulebook) -> Configuration:
         except ValidationError as invalid:
             errors += [_describe(error, rulebook[name].options, document, path) for error in invalid.errors()]
     if errors:
-        raise ConfigurationError(errors)
+        unusable = tuple(name for name in listed if name not in rules)
+        raise ConfigurationError(errors, Configuration(file.mode, rules, unusable))
     return Configuration(file.mode, rules)
 
 

@@ -18,6 +18,7 @@ from bot.model.markup import code, plain
 from bot.model.outcomes import Outcome, Record, Skipped, Wake
 from bot.model.rules import Declaration
 from bot.model.subjects import CiRun, Conversation, Subject
+from bot.store.facts import RESERVED
 
 log = structlog.get_logger()
 
@@ -36,7 +37,11 @@ async def evaluate(visit: Visit, subject: Subject, ctx: LiveContext) -> list[Rul
             continue
         result = await run(rule.name, functions, (subject, options, ctx), deadline)
         results.append(replace(result, predates_rule=not applies(visit, subject, rule.name)))
-    return results
+    unusable = visit.in_force.configuration.unusable if visit.in_force.configuration else ()
+    spoke = (name for name in unusable if name in visit.state.standings)
+    return results + [
+        RuleResult(name, error="the server no longer accepts its configuration") for name in spoke
+    ]
 
 
 def applies(visit: Visit, subject: Subject, rule: str) -> bool:
@@ -79,6 +84,8 @@ def _checked(outcome: Outcome) -> Outcome:
     for name in ("summary", "fix", "details", "name", "kind", "key", "topic"):
         str.encode(getattr(outcome, name, ""))
     if isinstance(outcome, Record):
+        if outcome.kind.startswith(RESERVED):
+            raise ValueError(f"kinds of fact that start with {RESERVED} are reserved")
         to_jsonable_python(dict(outcome.data))
     if isinstance(outcome, Record | Wake) and outcome.at and outcome.at.tzinfo is None:
         raise ValueError("a time needs its zone; start from ctx.now")

@@ -19,13 +19,14 @@ from bot.engine.configuration import (
     parse_configuration,
 )
 from bot.engine.rulebook import Rulebook
+from bot.errors import Refused, ServiceError, Unavailable
 from bot.model.options import Configuration
 from bot.model.signals import Signal, now
 from bot.reading.templates import Template, TemplateError, read_template
 from bot.services.github.repository import FileTooLarge, RepositoryApi
 from bot.store import repositories, subjects
 from bot.store.database import Database
-from bot.store.queue import Queue
+from bot.store.queue import Pacing, Queue
 from bot.store.repositories import KnownRepository, StoredConfiguration
 
 log = structlog.get_logger()
@@ -42,12 +43,15 @@ class InForce:
     configuration: Configuration | None = None
     errors: tuple[str, ...] = ()
     rules_since: Mapping[str, datetime] = field(default_factory=dict)
+    outage: ServiceError | None = None
+    """Why the file could not be read again, although that was due."""
 
 
 class RepositoryFiles:
-    def __init__(self, database: Database, queue: Queue, rulebook: Rulebook) -> None:
+    def __init__(self, database: Database, queue: Queue, rulebook: Rulebook, pacing: Pacing) -> None:
         self._database = database
         self._queue = queue
+        self._second_look_after = pacing.first_back_off
         self._parse = lru_cache(512)(lambda text: parse_configuration(text, rulebook))
         self._templates: TTLCache[tuple[int, int], list[Template]] = TTLCache(
             256, _TRUSTED_FOR.total_seconds()
@@ -55,16 +59,21 @@ class RepositoryFiles:
         self._refreshing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
-        stored = known.configuration if _is_current(known) else None
-        if stored is None:
-            stored = await self._refresh(github)
+        stored, outage = known.configuration, None
+        if stored is None or not _is_current(known):
+            try:
+                stored = await self._refresh(github)
+            except (Unavailable, Refused) as error:
+                if stored is None or stored.good_text is None:
+                    raise
+                outage = error
         if stored.good_text is None:
             return InForce(None, stored.errors)
         try:
-            return InForce(self._parse(stored.good_text), stored.errors, stored.rules_since)
+            return InForce(self._parse(stored.good_text), stored.errors, stored.rules_since, outage)
         except ConfigurationError as error:
-            # The operator has removed a rule that the file names.
-            return InForce(None, error.errors)
+            # The file is the same, but the server's rules are not.
+            return InForce(error.remainder, error.errors, stored.rules_since, outage)
 
     async def _refresh(self, github: RepositoryApi) -> StoredConfiguration:
         repository_id = github.repository.id
@@ -76,7 +85,12 @@ class RepositoryFiles:
             fresh = StoredConfiguration(files_version=known.files_version, read_at=now())
             before = known.configuration or fresh
             try:
-                if (text := await _fetch_configuration(github)) is not None:
+                text = await _fetch_configuration(github)
+                if text is None and (before.good_text or before.files_version != known.files_version):
+                    # A replica can lag behind a push, and believing it would silence Usher for an hour.
+                    await asyncio.sleep(self._second_look_after.total_seconds())
+                    text = await _fetch_configuration(github)
+                if text is not None:
                     rules = (await asyncio.to_thread(self._parse, text)).rules
                     since = {name: before.rules_since.get(name, fresh.read_at) for name in rules}
                     fresh = replace(fresh, good_text=text, rules_since=since)
@@ -104,7 +118,8 @@ def _save(
     repositories.save_configuration(connection, repository_id, stored)
     # A new exemption or a gentler mode should free the pull requests that the old file blocked.
     blocked = subjects.with_red_check(connection, repository_id) if changed else []
-    return [Signal(subject=key, event="configuration") for key in blocked]
+    set_aside = subjects.release_held(connection, repository_id) if changed else []
+    return [Signal(subject=key, event="configuration") for key in blocked + set_aside]
 
 
 def _is_current(known: KnownRepository) -> bool:

@@ -34,8 +34,6 @@ from bot.store.decisions import Action
 async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     if isinstance(subject, Repository):
         await _tend_repository(visit)
-    if isinstance(subject, Conversation):
-        await recover.recover_comment(visit, subject)
     if isinstance(subject, CiRun):
         await recover.recover_retries(visit, subject)
 
@@ -44,6 +42,8 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     visit.could_not_check = {each.rule: each.error for each in results if each.error}
     standing = positions(subject, results, visit.state.standings)
     _update_state(visit, standing)
+    if isinstance(subject, Conversation):
+        await recover.recover_comment(visit, subject)
 
     sha = await _own_check(visit, subject)
     heads = {retry.run.head_sha for result in results for retry in result.of(Retry)}
@@ -74,7 +74,17 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
 async def stand_aside(visit: Visit, subject: Subject) -> None:
     """During a pause the check run is neutral, so that nothing waits for Usher."""
     if sha := await _own_check(visit, subject):
-        await _write_check(visit, render.paused_check(sha), despite_pause=True)
+        await _write_check(visit, render.paused_check(sha), Writer(visit, despite_pause=True))
+
+
+async def release_red_check(visit: Visit) -> None:
+    """With no configuration, or one that only observes, nothing else would ever turn it."""
+    database = visit.engine.database
+    if sha := await database.read(subjects.red_head, visit.key):
+        await database.write(subjects.hold, visit.key)
+        await _write_check(
+            visit, render.idle_check(sha), Writer(visit, despite_pause=True, despite_mode=True)
+        )
 
 
 def _update_state(visit: Visit, standing: Sequence[Position]) -> None:
@@ -107,15 +117,21 @@ async def _own_check(visit: Visit, subject: Subject) -> str | None:
     if not isinstance(subject, PullRequest):
         return None
     database, repository_id = visit.engine.database, visit.key.repository_id
+    applying = [
+        applies(visit, subject, rule.name) for rule, _ in visit.rules if rule.functions_for(subject.kind)
+    ]
+    causes = {signal.cause for signal in visit.signals}
     wanted = subject.is_open and (
-        any(
-            rule.functions_for(subject.kind) and applies(visit, subject, rule.name) for rule, _ in visit.rules
-        )
-        or (visit.in_force.configuration is None and any(each.cause == "authored" for each in visit.signals))
+        # A green check must not vouch for a rule that has not looked.
+        (bool(applying) and all(applying))
+        or (visit.in_force.configuration is None and "authored" in causes)
         or await database.read(subjects.check_writer, repository_id, subject.head_sha) == visit.key
     )
     await visit.engine.queue.commit(partial(subjects.offer_head, pull_request=subject, wanted=wanted))
     owner = await database.read(subjects.check_owner, repository_id, subject.head_sha)
+    if wanted and owner and owner != visit.key and causes & {"authored", "recheck"}:
+        # It may have been closed unheard, and then passes the commit on.
+        await visit.engine.queue.send([Signal(subject=owner, event="shared_commit")])
     return subject.head_sha if owner == visit.key else None
 
 
@@ -147,13 +163,14 @@ async def _tend_repository(visit: Visit) -> None:
                 await visit.engine.queue.send([Signal(subject=writer, event=signal.event, cause="recheck")])
     for sha, rewrite in commits.items():
         await _write_check(
-            visit, render.configuration_check(sha, visit.mode, errors, has_fallback), rewrite=rewrite
+            visit,
+            render.configuration_check(sha, visit.mode, errors, has_fallback),
+            Writer(visit),
+            rewrite=rewrite,
         )
 
 
-async def _write_check(
-    visit: Visit, wanted: CheckRun, *, rewrite: bool = False, despite_pause: bool = False
-) -> None:
+async def _write_check(visit: Visit, wanted: CheckRun, writer: Writer, *, rewrite: bool = False) -> None:
     actual = await recover.current_check(visit, wanted.sha)
     plan = Plan(check=check_to_write(wanted, actual, rewrite=rewrite))
-    await Writer(visit, despite_pause=despite_pause).apply(plan, actual)
+    await writer.apply(plan, actual)

@@ -15,12 +15,9 @@ from bot.model.subjects import CiRun, Conversation, PullRequest, SubjectKey, Use
 from bot.reading.logs import LogReader, LogReading
 from bot.reading.templates import Template
 from bot.reading.workflows import Workflow
-from bot.store import facts, intents, subjects
+from bot.store import facts, intents, subjects, switches
 
 Value = TypeVar("Value")
-
-SKIP = "usher.skip"
-"""The kind of fact that `/usher skip` and `/usher unskip` record, with the rule as its topic."""
 
 
 class LiveContext:
@@ -66,12 +63,18 @@ class LiveContext:
     async def facts(
         self, kind: str, *, topics: Sequence[str] | None = None, subject: SubjectKey | None = None
     ) -> Sequence[Fact]:
-        return await self._database.read(facts.find, self._visit.key.repository_id, kind, topics, subject)
+        rules = {rule.name for rule, _ in self._visit.rules}
+        return await self._database.read(
+            facts.find_standing, self._visit.key.repository_id, kind, topics, subject, rules
+        )
 
     async def skips(self, subject: SubjectKey) -> dict[str, Fact]:
         """The skip in force for each rule."""
-        said = sorted(await self.facts(SKIP, subject=subject), key=lambda fact: fact.at)
-        return {rule: fact for rule, fact in {fact.topic: fact for fact in said}.items() if fact.data["skip"]}
+        return {rule: fact for (_, rule), fact in (await self._database.read(facts.skips, [subject])).items()}
+
+    async def is_paused(self) -> bool:
+        holder = await self._database.read(switches.paused_by, self._visit.key.repository_id)
+        return holder is not None
 
     async def is_skipped(self, rule: str, subject: SubjectKey) -> bool:
         return rule in await self.skips(subject)

@@ -67,7 +67,7 @@ def make_plan(
         plan.check = check_to_write(wanted, actual.check, rewrite=circumstances.rewrite_check)
     if isinstance(subject, Conversation):
         _plan_labels(plan, subject, positions, actual)
-        _plan_comment(plan, subject, positions, actual.state, circumstances)
+        _plan_comment(plan, subject, results, positions, actual.state, circumstances)
     for result in results:
         for retry in () if result.predates_rule else result.of(Retry):
             _plan_retry(plan, retry, actual, circumstances.mode)
@@ -94,30 +94,42 @@ def _plan_labels(plan: Plan, subject: Conversation, positions: Sequence[Position
     last = {change.label.casefold(): change for change in actual.label_changes}
     missing, surplus = label_differences(subject, positions, actual.state)
     for label in missing:
-        change = last.get(label.name.casefold())
-        if change and not change.by_usher and not change.added:
-            plan.withheld.append(
-                (f"add the label {code(label.name)}", f"{code(change.actor.login)} removed it")
-            )
+        if who := _removed_by(
+            last.get(label.name.casefold()), label.name.casefold() in actual.state.labels_on
+        ):
+            plan.withheld.append((f"add the label {code(label.name)}", f"{who} removed it"))
         else:
             plan.add_labels.append(label)
     for name in surplus:
         change = last.get(name.casefold())
-        if change and change.by_usher:
-            plan.remove_labels.append(name)
+        # A person's addition leaves a history; a transfer does not carry Usher's over.
+        if change and not change.by_usher:
+            plan.withheld.append((f"remove the label {code(name)}", f"{code(change.actor.login)} added it"))
         else:
-            who = code(change.actor.login) if change else "someone else"
-            plan.withheld.append((f"remove the label {code(name)}", f"{who} added it"))
+            plan.remove_labels.append(name)
+
+
+def _removed_by(last: LabelChange | None, usher_put_it_on: bool) -> str | None:
+    """Who took off a label that is missing, if not Usher. The history can lag behind the snapshot."""
+    if last and not last.added:
+        return None if last.by_usher else code(last.actor.login)
+    return "someone" if usher_put_it_on or (last and not last.by_usher) else None
 
 
 def _plan_comment(
     plan: Plan,
     subject: Conversation,
+    results: Sequence[RuleResult],
     positions: Sequence[Position],
     state: SubjectState,
     given: Circumstances,
 ) -> None:
     remarks = [f"Usher does not {what}: {why}." for what, why in plan.withheld]
+    remarks += [
+        f"`{result.rule}` was switched on after this was opened; `/usher recheck` applies it."
+        for result in results
+        if result.predates_rule
+    ]
     explanation = render.explanation(
         positions, given.mode, given.configuration_errors, given.has_configuration, remarks
     )

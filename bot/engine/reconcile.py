@@ -1,6 +1,9 @@
 """One job: decide whether a subject needs a look, fetch it fresh, and hand it on."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import structlog
 from sqlalchemy import Connection
@@ -10,10 +13,10 @@ from bot.engine.commands import Commands
 from bot.engine.live_context import LiveContext
 from bot.engine.rulebook import Rule
 from bot.engine.visit import Engine, Visit
-from bot.errors import Moved, NotFound, Postponed, Unavailable, Uninstalled
-from bot.model.signals import Signal, now
+from bot.errors import Moved, NotFound, Postponed, ServiceError, Unavailable, Uninstalled
+from bot.model.signals import Signal, digest, now
 from bot.model.state import SubjectState
-from bot.model.subjects import Conversation, MergeGroup, Subject, SubjectKey
+from bot.model.subjects import Conversation, Issue, MergeGroup, PullRequest, Subject, SubjectKey
 from bot.services.github.repository import RepositoryApi
 from bot.store import decisions, inbox, intents, repositories, subjects, switches
 from bot.store.decisions import Decision
@@ -37,10 +40,14 @@ async def reconcile(engine: Engine, key: SubjectKey) -> None:
             await _visit(engine, key, known, github, signals, state)
         except Moved:
             await _follow_rename(engine, known, github)
+            await engine.queue.commit(partial(subjects.mark_gone, key=key))
         except intents.Taken as taken:
             raise Postponed(f"another job holds {taken}", now() + engine.pacing.first_back_off) from None
-        except (_SubjectGone, Uninstalled) as gone:
-            log.info("Nothing to do any more", reason=str(gone))
+        except _SubjectGone as gone:
+            log.info("The subject is gone", reason=str(gone))
+            await engine.queue.commit(partial(subjects.mark_gone, key=key))
+        except Uninstalled as error:
+            log.info("Usher is no longer installed", reason=str(error))
     await engine.database.write(inbox.mark_handled, signals)
 
 
@@ -65,8 +72,9 @@ async def _visit(
     if key.kind == "ci_run":
         github.client.quota.require_spare()
     in_force = await engine.files.configuration(known, github)
-    if in_force.configuration is None and not in_force.errors:
-        return
+    if in_force.outage and key.kind == "ci_run":
+        # All else can be put right afterwards; a re-run by an outdated configuration cannot.
+        raise in_force.outage
     visit = Visit(
         engine=engine,
         key=key,
@@ -76,22 +84,32 @@ async def _visit(
         signals=signals,
         state=state,
         now=now(),
+        unfinished=in_force.outage,
     )
-    if in_force.configuration is None or _concerns([rule for rule, _ in visit.rules], signals, state):
-        try:
+    is_configured = in_force.configuration is not None or bool(in_force.errors)
+    try:
+        if not is_configured or visit.mode == "observe":
+            await judge.release_red_check(visit)
+        rules = [rule for rule, _ in visit.rules] if in_force.configuration else engine.rulebook.values()
+        if is_configured and _concerns(rules, signals, state):
             await _look(visit)
-        finally:
-            await _log_decision(visit)
-    if visit.could_not_check:
-        raise Unavailable(f"could not check {', '.join(visit.could_not_check)}")
+    finally:
+        await _log_decision(visit)
+    if failed := [rule.name for rule, _ in visit.rules if rule.name in visit.could_not_check]:
+        raise Unavailable(f"could not check {', '.join(failed)}")
+    if visit.unfinished:
+        raise visit.unfinished
 
 
 async def _without_echoes(engine: Engine, signals: list[Signal]) -> list[Signal]:
     """The router drops echoes, except those that arrive before the App's own name is known."""
-    if not any(signal.sender.endswith("[bot]") and signal.subject.kind != "ci_run" for signal in signals):
+    if signals[0].subject.kind == "ci_run":
         return signals
-    own_login = await engine.app.identify()
-    return [signal for signal in signals if signal.sender != own_login]
+    if engine.app.login is None and any(signal.sender.endswith("[bot]") for signal in signals):
+        # Taking an echo for news only costs a look.
+        with suppress(ServiceError):
+            await engine.app.identify()
+    return [signal for signal in signals if signal.sender != engine.app.login]
 
 
 def _concerns(rules: Iterable[Rule], signals: list[Signal], state: SubjectState) -> bool:
@@ -115,8 +133,6 @@ async def _look(visit: Visit) -> None:
         subject = await _snapshot(visit)
         assert isinstance(subject, Conversation)
         await Commands(visit, subject, ctx).carry_out_all()
-        if any(signal.cause == "recheck" for signal in visit.signals):
-            await _reload_files(visit)
 
     database = visit.engine.database
     visit.paused = await database.write(switches.hold_if_paused, visit.key)
@@ -138,21 +154,14 @@ def _adopt(visit: Visit) -> None:
             visit.state.adopted.add(signal.rule)
 
 
-async def _reload_files(visit: Visit) -> None:
-    known = await visit.engine.database.read(repositories.get, visit.key.repository_id)
-    visit.known = known or visit.known
-    if await visit.engine.files.configuration(visit.known, visit.github) != visit.in_force:
-        raise Postponed("the configuration has changed", now())
-
-
 async def _snapshot(visit: Visit) -> Subject:
     key, repository = visit.key, visit.known.repository
     try:
         match key.kind:
             case "issue":
-                return await visit.github.issue(int(key.id))
+                return _with_edit_time(visit, await visit.github.issue(int(key.id)))
             case "pull_request":
-                return await visit.github.pull_request(int(key.id))
+                return _with_edit_time(visit, await visit.github.pull_request(int(key.id)))
             case "ci_run":
                 provider, _, run_id = key.id.partition(":")
                 return await visit.providers[provider].run(run_id)
@@ -161,11 +170,19 @@ async def _snapshot(visit: Visit) -> Subject:
             case "repository":
                 return repository
     except NotFound as error:
-        # A webhook can outrun the replica that answers us.
-        newest = max(signal.due_at for signal in visit.signals)
-        if error.status == 404 and now() - newest < visit.engine.pacing.settle:
+        if error.status == 404 and visit.is_recent:
             raise Unavailable(str(error)) from None
         raise _SubjectGone(str(error)) from None
+
+
+def _with_edit_time(visit: Visit, subject: Issue | PullRequest) -> Issue | PullRequest:
+    """GitHub's `updated_at` moves with every label and comment, so edits are told by the text."""
+    state, text = visit.state, digest(subject.title, subject.body)
+    earlier = {state.text_digest, *(signal.text_digest for signal in visit.signals)}
+    if earlier - {None, text} or any(signal.event.endswith(".edited") for signal in visit.signals):
+        state.edited_at = subject.updated_at
+    state.text_digest = text
+    return replace(subject, edited_at=state.edited_at)
 
 
 async def _follow_rename(engine: Engine, known: KnownRepository, github: RepositoryApi) -> None:

@@ -58,20 +58,11 @@ async def recover_comment(visit: Visit, subject: Conversation) -> None:
 
     if state.comment_id is None:
         await _settle(visit, intents.for_comment(visit.key), look)
-    if (
-        state.comment_id is None
-        and not state.comment_sought
-        and _may_have_a_forgotten_comment(visit, subject)
-    ):
+    if not subject.comment_count or any(signal.event.endswith(".opened") for signal in visit.signals):
+        state.comment_sought = True
+    # Usher did not see it open: it may come from another repository, or from before a lost database.
+    if state.comment_id is None and not state.comment_sought and (state.standings or state.replies):
         await look()
-
-
-def _may_have_a_forgotten_comment(visit: Visit, subject: Conversation) -> bool:
-    """True for a subject older than this database, which may have replaced a lost one."""
-    is_new = any(signal.event.endswith(".opened") for signal in visit.signals)
-    visit.state.comment_sought = is_new
-    first_seen = min(visit.in_force.rules_since.values(), default=visit.now)
-    return not is_new and subject.comment_count > 0 and subject.created_at < first_seen
 
 
 async def _find_comment(visit: Visit, subject: Conversation) -> Comment | None:

@@ -1,6 +1,7 @@
 """Store what rules want remembered: their facts and wakes."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy import Connection
 
@@ -8,29 +9,37 @@ from bot.engine.results import RuleResult
 from bot.engine.visit import Visit
 from bot.model.outcomes import Record, Wake
 from bot.model.signals import Signal
-from bot.store import facts, subjects
+from bot.model.subjects import SubjectKey
+from bot.store import facts, inbox, subjects
 
 
 def remember(visit: Visit, results: Sequence[RuleResult], connection: Connection) -> list[Signal]:
     subjects.save_state(connection, visit.key, visit.state)
+    timers = []
     for result in results:
         for record in result.of(Record):
             facts.add(connection, record, result.rule, visit.key, visit.now)
-    return wakes(visit, results)
+        for subject, at in _earliest_times(visit, result).items():
+            # One timer at a time, or each event would start another chain of them.
+            prefix = f"timer:{visit.key}:{result.rule}:{subject}:"
+            inbox.drop_timers(connection, subject, prefix, after=visit.now)
+            timers.append(Signal(id=f"{prefix}{at.timestamp()}", subject=subject, event="timer", due_at=at))
+    return timers + wakes(visit, results)
 
 
 def wakes(visit: Visit, results: Sequence[RuleResult]) -> list[Signal]:
     return [
-        _signal(wake, result.rule)
+        Signal(subject=wake.subject, event="wake", rule=result.rule)
         for result in results
-        for wake in result.of(Wake)
-        if wake.subject.repository_id == visit.key.repository_id
+        for wake in _own_wakes(visit, result)
+        if wake.at is None
     ]
 
 
-def _signal(wake: Wake, rule: str) -> Signal:
-    if wake.at is None:
-        return Signal(subject=wake.subject, event="wake", rule=rule)
-    # Each evaluation asks for its timer again; the same id makes that one timer.
-    timer_id = f"timer:{wake.subject}:{rule}:{wake.at.timestamp()}"
-    return Signal(id=timer_id, subject=wake.subject, event="timer", rule=rule, due_at=wake.at)
+def _earliest_times(visit: Visit, result: RuleResult) -> dict[SubjectKey, datetime]:
+    timed = [(wake.subject, wake.at) for wake in _own_wakes(visit, result) if wake.at]
+    return dict(sorted(timed, reverse=True))
+
+
+def _own_wakes(visit: Visit, result: RuleResult) -> list[Wake]:
+    return [wake for wake in result.of(Wake) if wake.subject.repository_id == visit.key.repository_id]

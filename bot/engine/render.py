@@ -87,6 +87,10 @@ def paused_check(sha: str) -> CheckRun:
     )
 
 
+def idle_check(sha: str) -> CheckRun:
+    return CheckRun(sha, "neutral", "Usher is not checking", "Its configuration is gone, or only observes.")
+
+
 def configuration_check(sha: str, mode: Mode, errors: Sequence[str], has_fallback: bool) -> CheckRun:
     """For the commit that changed the file: the one place where its errors are somebody's to fix."""
     if not errors:

@@ -9,7 +9,7 @@ import structlog
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
-from bot.model.signals import Cause, CommandComment, Delivery, Signal, digest
+from bot.model.signals import Cause, CommandComment, Delivery, Signal, digest, now
 from bot.model.subjects import Repository, SubjectKey, SubjectKind, ci_run_key
 from bot.reading.commands import find_commands
 from bot.services.ci.systems import CiSystems
@@ -21,6 +21,7 @@ Id = Annotated[int, Field(gt=0, lt=1 << 63)]
 Sha = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
 _MOST_COMMITS_LISTED = 20
+_CHANGES = ("closed", "converted_to_draft", "labeled", "unlabeled", "deleted", "transferred")
 
 
 class MalformedPayload(ValueError):
@@ -50,11 +51,15 @@ class _Conversation(BaseModel):
     body: str | None = None
     pull_request: Any = None
 
+    @property
+    def text_digest(self) -> str:
+        return digest(self.title, self.body or "")
+
 
 class _Comment(_Thing):
     user: _User | None = None
     body: str | None = None
-    created_at: datetime
+    created_at: datetime = Field(default_factory=now)
 
 
 class _OnCommit(BaseModel):
@@ -103,17 +108,29 @@ class _Push(_Event):
         paths = [path.lower() for each in self.commits for path in each.added + each.modified + each.removed]
         # A forced push does not list what it took away, and a long list may have been cut.
         unsure = self.forced or len(self.commits) >= _MOST_COMMITS_LISTED
-        if unsure or any(path.startswith(".github/usher.y") or "issue_template" in path for path in paths):
-            return self.signal("repository", cause="files", sha=self.after)
+        configures = any(path.startswith(".github/usher.y") for path in paths)
+        if unsure or configures or any("issue_template" in path for path in paths):
+            # The commit is named only if the configuration's errors would be its own.
+            return self.signal("repository", cause="files", sha=self.after if configures else None)
         return None
+
+
+class _Changes(BaseModel):
+    old_issue: Any = None
 
 
 class _Issues(_Event):
     issue: _Conversation
+    changes: _Changes | None = None
 
     def route(self, app_id: int) -> Signal | None:
-        cause = _cause(self, self.issue)
-        return self.signal("issue", self.issue.number, cause=cause) if cause else None
+        if self.changes and self.changes.old_issue:
+            # An issue that was moved here is announced as opened, but is neither new nor its author's doing.
+            self.action = "transferred"
+        cause, issue = _cause(self, self.issue), self.issue
+        return (
+            self.signal("issue", issue.number, cause=cause, text_digest=issue.text_digest) if cause else None
+        )
 
 
 class _PullRequests(_Event):
@@ -130,7 +147,7 @@ def _cause(event: _Event, subject: _Conversation) -> Cause | None:
         return "authored"
     if event.action in ("edited", "reopened", "ready_for_review"):
         return "authored" if _same_person(event.sender, subject.user) else "changed"
-    return "changed" if event.action in ("closed", "converted_to_draft", "labeled", "unlabeled") else None
+    return "changed" if event.action in _CHANGES else None
 
 
 def _same_person(one: _User | None, other: _User | None) -> bool:
@@ -154,10 +171,16 @@ class _Comments(_Event):
             comment_id=comment.id,
             lines=lines,
             at=comment.created_at,
-            subject_digest=digest(issue.title, issue.body or ""),
         )
         urgent = any(line.lower().startswith("pause") for line in lines)
-        return self.signal(kind, issue.number, cause="command", commands=commands, urgent=urgent)
+        return self.signal(
+            kind,
+            issue.number,
+            cause="command",
+            commands=commands,
+            urgent=urgent,
+            text_digest=issue.text_digest,
+        )
 
 
 class _MergeGroups(_Event):

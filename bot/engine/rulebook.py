@@ -50,9 +50,12 @@ def _load(package: str, name: str) -> Rule:
         raise UsageError(
             f"rule {name} needs a @rule or @command function, and one options model for them all"
         )
+    [options] = models
+    if "mode" in options.model_fields:
+        raise UsageError(f"rule {name}: the option name mode is reserved")
     return Rule(
         name,
-        models.pop(),
+        options,
         tuple(each for each in declarations if isinstance(each, RuleFunction)),
         tuple(each for each in declarations if isinstance(each, CommandFunction)),
     )

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from cachetools import TTLCache
+
 from bot.engine.files import InForce, RepositoryFiles
 from bot.engine.rulebook import Rule, Rulebook
+from bot.errors import ServiceError
 from bot.model.options import Mode, Options
 from bot.model.signals import Signal
 from bot.model.state import Finding, SubjectState
@@ -33,6 +36,10 @@ class Engine:
     pacing: Pacing
     settings: Settings
     ci_systems: CiSystems
+    recent_commands: TTLCache[tuple[int, str], list[int]] = field(
+        default_factory=lambda: TTLCache(10_000, 3600)
+    )
+    """Each person's comments with commands in each repository, for an hour from the first."""
 
 
 @dataclass(kw_only=True)
@@ -46,11 +53,19 @@ class Visit:
     state: SubjectState
     now: datetime
 
+    unfinished: ServiceError | None = None
+    """A fault that did not stop the rest of the job, but makes it run again."""
+
     # For the decision log.
     paused: bool = False
     findings: dict[str, tuple[Finding, ...]] = field(default_factory=dict)
     could_not_check: dict[str, str] = field(default_factory=dict)
     actions: list[Action] = field(default_factory=list)
+
+    @property
+    def is_recent(self) -> bool:
+        """A webhook can outrun the replica that answers us, so at first a "no" may be wrong."""
+        return self.now - max(signal.due_at for signal in self.signals) < self.engine.pacing.settle
 
     @cached_property
     def providers(self) -> dict[str, CiProvider]:

@@ -9,6 +9,7 @@ from bot import metrics
 from bot.engine.plan import Plan, PlannedRetry
 from bot.engine.visit import Visit
 from bot.errors import NotFound, Postponed, Refused, ServiceError, Unavailable
+from bot.model.outcomes import Label
 from bot.model.signals import digest, now
 from bot.model.state import CheckRun, CheckState
 from bot.store import intents, subjects, switches
@@ -17,18 +18,19 @@ from bot.store.intents import Intent
 
 
 class Writer:
-    def __init__(self, visit: Visit, *, despite_pause: bool = False) -> None:
+    def __init__(self, visit: Visit, *, despite_pause: bool = False, despite_mode: bool = False) -> None:
         self._visit = visit
         self._github = visit.github
         self._database = visit.engine.database
         self._despite_pause = despite_pause
+        self._only_observes = visit.mode == "observe" and not despite_mode
         self._unsent: list[Intent] = []
 
     async def apply(self, plan: Plan, check: CheckState | None = None) -> None:
         """The check run goes first, since merging waits for it. The plan's retries must be reserved."""
         for what, why in plan.withheld:
             self._log(Action(what, "withheld", why))
-        if self._visit.mode != "observe":
+        if not self._only_observes:
             self._unsent = [intents.for_retry(planned.entry) for planned in plan.retries]
         try:
             if plan.check:
@@ -38,13 +40,9 @@ class Writer:
                 run = planned.retry.run
                 await self._do(f"re-run {run.name}", run.url, partial(self._retry, planned))
             for label in plan.add_labels:
-                await self._do(
-                    f"add the label {label.name}", "", partial(self._github.add_label, self._number, label)
-                )
+                await self._do(f"add the label {label.name}", "", partial(self._add_label, label))
             for name in plan.remove_labels:
-                await self._do(
-                    f"remove the label {name}", "", partial(self._github.remove_label, self._number, name)
-                )
+                await self._do(f"remove the label {name}", "", partial(self._remove_label, name))
             if plan.comment:
                 await self._do("comment", plan.comment, partial(self._write_comment, plan.comment))
         finally:
@@ -62,7 +60,7 @@ class Writer:
         return int(self._visit.key.id)
 
     async def _do(self, what: str, details: str, write: Callable[[], Awaitable[None]]) -> None:
-        if self._visit.mode == "observe":
+        if self._only_observes:
             return self._log(Action(what, "observed", details))
         await self._stop_if_paused()
         try:
@@ -97,7 +95,26 @@ class Writer:
                 await self._database.write(intents.release, intent)
             raise
 
+    async def _add_label(self, label: Label) -> None:
+        await self._github.add_label(self._number, label)
+        self._visit.state.labels_on.add(label.name.casefold())
+        await self._database.write(subjects.save_state, self._visit.key, self._visit.state)
+
+    async def _remove_label(self, name: str) -> None:
+        await self._github.remove_label(self._number, name)
+        self._visit.state.labels_on.discard(name.casefold())
+        await self._database.write(subjects.save_state, self._visit.key, self._visit.state)
+
     async def _write_check(self, wanted: CheckRun, actual: CheckState | None) -> None:
+        try:
+            await self._put_check(wanted, actual)
+        except Refused as error:
+            # Merging waits for the check run, and GitHub may not know a new commit everywhere yet.
+            if error.status != 403 and self._visit.is_recent:
+                self._visit.unfinished = error
+            raise
+
+    async def _put_check(self, wanted: CheckRun, actual: CheckState | None) -> None:
         key = self._visit.key
         intent = intents.for_check(key.repository_id, wanted.sha)
         save = partial(subjects.save_check, key=key, sha=wanted.sha)
@@ -133,7 +150,7 @@ class Writer:
         try:
             await self._github.update_comment(state.comment_id, body)
         except NotFound:
-            state.comment_id = None
+            state.comment_id, state.comment_sought = None, False
             await self._database.write(intents.release, intent)
             await self._database.write(save)
             raise Postponed("the comment was deleted", now()) from None

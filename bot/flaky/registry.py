@@ -25,8 +25,10 @@ class Entry:
 
     issue: int
     test: str
-    named_at: datetime | None = None
-    """Since when the report's text has named it; None if it does not now."""
+    is_named: bool = False
+    """By the report's present text."""
+    edited_in_at: datetime | None = None
+    """When its name came into the report, unless it was there from the start."""
     reporting_maintainer: str = ""
     confirmed_by: str = ""
     is_withdrawn: bool = False
@@ -36,11 +38,11 @@ class Entry:
 
     @property
     def vouched_by(self) -> str:
-        return self.confirmed_by or (self.reporting_maintainer if self.named_at else "")
+        return self.confirmed_by or (self.reporting_maintainer if self.is_named else "")
 
     @property
     def state(self) -> State:
-        if self.is_withdrawn or not (self.named_at or self.confirmed_by):
+        if self.is_withdrawn or not (self.is_named or self.confirmed_by):
             return "withdrawn"
         if self.closed_as == "completed":
             return "fixed"
@@ -56,6 +58,7 @@ def change(
     at: datetime,
     detail: str = "",
     errors: Iterable[str] = (),
+    edited_at: datetime | None = None,
 ) -> Record:
     """`cause` makes it unique. `detail` is the maintainer behind it, or the reason for closing."""
     data = {
@@ -65,6 +68,7 @@ def change(
         "cause": cause,
         "detail": detail,
         "errors": list(errors),
+        "edited_at": edited_at and edited_at.isoformat(),
     }
     return Record(REGISTRY, f"{issue}:{cause}:{what}:{test}", data, topic=lookup_key(test), at=at)
 
@@ -82,11 +86,11 @@ def _apply(entry: Entry, fact: Fact | Record) -> Entry:
     detail, errors = fact.data["detail"], tuple(fact.data["errors"])
     match fact.data["change"]:
         case "named":
-            return replace(
-                entry, named_at=fact.at, reporting_maintainer=detail, errors=errors or entry.errors
-            )
+            edited = fact.data["edited_at"] and datetime.fromisoformat(fact.data["edited_at"])
+            named = replace(entry, is_named=True, edited_in_at=edited, reporting_maintainer=detail)
+            return replace(named, errors=errors or entry.errors)
         case "unnamed":
-            return replace(entry, named_at=None)
+            return replace(entry, is_named=False)
         case "confirmed":
             return replace(entry, confirmed_by=detail, is_withdrawn=False, errors=errors or entry.errors)
         case "withdrawn":

@@ -40,3 +40,5 @@ class Options(BaseModel):
 class Configuration:
     mode: Mode
     rules: Mapping[str, Options]
+    unusable: tuple[str, ...] = ()
+    """Rules that are listed, but unknown or wrongly configured."""

@@ -64,7 +64,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Wake:
-    """Have a subject looked at, now or later."""
+    """Have a subject looked at, now or later. A later time replaces the one that this rule last asked for."""
 
     subject: SubjectKey
     at: datetime | None = None

@@ -30,8 +30,6 @@ class Request:
     argument: str
     sender: User
     at: datetime
-    subject_edited: bool = False
-    """The title or body is no longer what the sender was looking at."""
 
 
 @dataclass(frozen=True, kw_only=True)

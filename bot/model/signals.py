@@ -33,8 +33,6 @@ class CommandComment:
     lines: tuple[str, ...]
     """What follows each `/usher`."""
     at: datetime
-    subject_digest: str
-    """Of the title and body that the commenter saw."""
     receipt: str | None = None
     """The reaction still to be given, once the lines have been carried out."""
 
@@ -52,7 +50,14 @@ class Signal:
     sha: str | None = None
     rule: str | None = None
     """The rule that asked for this wake."""
+    text_digest: str | None = None
+    """Of the subject's title and body when the event happened."""
     commands: CommandComment | None = None
+
+    @property
+    def outdates_files(self) -> bool:
+        lines = self.commands.lines if self.commands else ()
+        return self.cause == "files" or any(line.lower().startswith("recheck") for line in lines)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the engine keeps between two looks at a subject. Stored as JSON: new fields need defaults."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from bot.model.outcomes import Label
@@ -45,6 +46,10 @@ class SubjectState:
     """Rules that apply although they are newer than the subject."""
     labels: set[str] = field(default_factory=set)
     """Labels that a rule has wanted here, and that Usher may therefore have to take off."""
+    labels_on: set[str] = field(default_factory=set)
+    """Those that Usher put on and has not taken off, in lower case."""
+    text_digest: str | None = None
+    edited_at: datetime | None = None
     replies: list[Reply] = field(default_factory=list)
     comment_id: int | None = None
     comment_digest: str | None = None

@@ -70,6 +70,8 @@ class Conversation:
     comment_count: int
     created_at: datetime
     updated_at: datetime
+    edited_at: datetime | None = None
+    """The latest time at which the title or body may have changed; None if Usher has seen no edit."""
 
     @property
     def key(self) -> SubjectKey:

@@ -1,16 +1,23 @@
 """What rules remember: append-only, and unique by kind and key within a repository."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 
 from pydantic_core import to_jsonable_python
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, select
 
 from bot.model.details import Fact
 from bot.model.outcomes import Record
 from bot.model.subjects import SubjectKey
+from bot.store import subjects
 from bot.store.sql import insert_new
 from bot.store.tables import facts
+
+RESERVED = "usher."
+"""Kinds that start so are the engine's own."""
+SKIP = "usher.skip"
+"""What `/usher skip` and `/usher unskip` record, with the rule as its topic."""
 
 
 def add(connection: Connection, record: Record, rule: str, subject: SubjectKey, now: datetime) -> bool:
@@ -40,6 +47,35 @@ def find(
         query = query.where(facts.c.topic.in_(topics))
     if subject is not None:
         query = query.where(facts.c.subject == str(subject))
+    return _facts(connection, query)
+
+
+def find_standing(
+    connection: Connection,
+    repository_id: int,
+    kind: str,
+    topics: Sequence[str] | None,
+    subject: SubjectKey | None,
+    rules: Collection[str],
+) -> list[Fact]:
+    """Leave out what nobody could take back: its rule is off or skipped there, or its subject is gone."""
+    found = [fact for fact in find(connection, repository_id, kind, topics, subject) if fact.rule in rules]
+    sources = {fact.subject for fact in found if fact.subject.kind in ("issue", "pull_request")}
+    gone, skipped = subjects.gone(connection, sources - {subject}), skips(connection, sources)
+    return [fact for fact in found if fact.subject not in gone and (fact.subject, fact.rule) not in skipped]
+
+
+def skips(connection: Connection, keys: Collection[SubjectKey]) -> dict[tuple[SubjectKey, str], Fact]:
+    """The skip in force for each subject and rule."""
+    query = select(facts).where(facts.c.subject.in_(map(str, keys)), facts.c.kind == SKIP)
+    last = {
+        (each.subject, each.topic): each
+        for each in sorted(_facts(connection, query), key=lambda each: each.at)
+    }
+    return {key: fact for key, fact in last.items() if fact.data["skip"]}
+
+
+def _facts(connection: Connection, query: Select[Any]) -> list[Fact]:
     return [
         Fact(
             kind=row.kind,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from bot.model.signals import Delivery, Signal
 from bot.model.subjects import SubjectKey
@@ -19,7 +19,7 @@ def receive(connection: Connection, delivery: Delivery) -> bool:
     if not add(connection, delivery.signal):
         return False
     repositories.remember(connection, delivery.repository, delivery.installation_id)
-    if delivery.signal.cause == "files":
+    if delivery.signal.outdates_files:
         # Before the 202, so that whatever arrives next is judged by the new files.
         repositories.mark_files_changed(connection, delivery.repository.id)
     return True
@@ -30,6 +30,11 @@ def add(connection: Connection, signal: Signal) -> bool:
     return insert_new(
         connection, signals, id=signal.id, subject=subject, due_at=signal.due_at, handled=False, data=data
     )
+
+
+def drop_timers(connection: Connection, subject: SubjectKey, prefix: str, after: datetime) -> None:
+    timers = signals.c.id.startswith(prefix, autoescape=True) & (signals.c.due_at > after)
+    connection.execute(delete(signals).where(_WAITING, signals.c.subject == str(subject), timers))
 
 
 def due(connection: Connection, subject: SubjectKey, now: datetime) -> list[Signal]:

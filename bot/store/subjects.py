@@ -1,12 +1,23 @@
 """Each subject's state, and the check run that Usher keeps on each commit."""
 
+from collections.abc import Collection
+
 from sqlalchemy import ColumnElement, Connection, and_, delete, or_, select, update
 
-from bot.model.signals import Signal
+from bot.model.signals import Signal, now
 from bot.model.state import CheckState, SubjectState
 from bot.model.subjects import PullRequest, SubjectKey
 from bot.store.sql import from_json, to_json, upsert
 from bot.store.tables import checks, subjects
+
+_RED = (
+    select(subjects.c.subject, subjects.c.open_head_sha)
+    .join(
+        checks,
+        and_(checks.c.repository_id == subjects.c.repository_id, checks.c.sha == subjects.c.open_head_sha),
+    )
+    .where(or_(checks.c.conclusion == "failure", checks.c.conclusion.is_(None)))
+)
 
 
 def get_state(connection: Connection, key: SubjectKey) -> SubjectState:
@@ -15,7 +26,7 @@ def get_state(connection: Connection, key: SubjectKey) -> SubjectState:
 
 
 def save_state(connection: Connection, key: SubjectKey, state: SubjectState) -> None:
-    row = {"subject": str(key), "repository_id": key.repository_id, "state": to_json(state)}
+    row = {"subject": str(key), "repository_id": key.repository_id, "state": to_json(state), "gone_at": None}
     upsert(connection, subjects, row, held=False)
 
 
@@ -27,8 +38,28 @@ def offer_head(connection: Connection, pull_request: PullRequest, wanted: bool) 
         return []
     row = {"subject": str(key), "repository_id": key.repository_id, "number": pull_request.number}
     upsert(connection, subjects, row | {"open_head_sha": head}, held=False, state={})
-    heir = check_owner(connection, key.repository_id, before) if before else None
+    return _wake_heir(connection, key.repository_id, before)
+
+
+def mark_gone(connection: Connection, key: SubjectKey) -> list[Signal]:
+    """It was deleted or moved away. Saving its state, should it turn up again, undoes this."""
+    head = connection.scalar(select(subjects.c.open_head_sha).where(subjects.c.subject == str(key)))
+    connection.execute(
+        update(subjects).where(subjects.c.subject == str(key)).values(gone_at=now(), open_head_sha=None)
+    )
+    return _wake_heir(connection, key.repository_id, head)
+
+
+def _wake_heir(connection: Connection, repository_id: int, sha: str | None) -> list[Signal]:
+    heir = check_owner(connection, repository_id, sha) if sha else None
     return [Signal(subject=heir, event="inherited")] if heir else []
+
+
+def gone(connection: Connection, keys: Collection[SubjectKey]) -> set[SubjectKey]:
+    query = select(subjects.c.subject).where(
+        subjects.c.subject.in_(map(str, keys)), subjects.c.gone_at.is_not(None)
+    )
+    return set(map(SubjectKey.parse, connection.scalars(query)))
 
 
 def check_owner(connection: Connection, repository_id: int, sha: str) -> SubjectKey | None:
@@ -41,7 +72,7 @@ def check_owner(connection: Connection, repository_id: int, sha: str) -> Subject
 
 
 def hold(connection: Connection, key: SubjectKey) -> None:
-    """Remember that a pause kept Usher from dealing with this subject."""
+    """Remember to look again once a pause ends or the configuration changes."""
     upsert(
         connection,
         subjects,
@@ -57,12 +88,12 @@ def release_held(connection: Connection, repository_id: int | None) -> list[Subj
 
 def with_red_check(connection: Connection, repository_id: int | None) -> list[SubjectKey]:
     """Open pull requests whose check run is red, or may be."""
-    on_head = and_(
-        checks.c.repository_id == subjects.c.repository_id, checks.c.sha == subjects.c.open_head_sha
-    )
-    red = or_(checks.c.conclusion == "failure", checks.c.conclusion.is_(None))
-    query = select(subjects.c.subject).join(checks, on_head).where(red, *_within(repository_id))
-    return [SubjectKey.parse(key) for key in connection.scalars(query)]
+    return [SubjectKey.parse(row.subject) for row in connection.execute(_RED.where(*_within(repository_id)))]
+
+
+def red_head(connection: Connection, key: SubjectKey) -> str | None:
+    row = connection.execute(_RED.where(subjects.c.subject == str(key))).first()
+    return row.open_head_sha if row else None
 
 
 def get_check(connection: Connection, repository_id: int, sha: str) -> CheckState | None:

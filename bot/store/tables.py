@@ -83,6 +83,7 @@ subjects = Table(
     Column("number", BigInteger),
     Column("open_head_sha", Text),
     Column("held", Boolean, nullable=False),
+    Column("gone_at", Instant),
     Column("state", JSON, nullable=False),
     Index("subjects_by_head", "repository_id", "open_head_sha"),
 )

@@ -1,4 +1,5 @@
 import asyncio
+from datetime import UTC, datetime
 
 import pytest
 
@@ -242,3 +243,45 @@ async def test_the_operator_has_the_same_switch_and_the_last_word(stage, reposit
         check(repository, pr.head_sha).conclusion == check(other, elsewhere.head_sha).conclusion == "failure"
     )
     assert "done: set the check run to neutral" in await operate("decisions", "acme/widgets", pr.number)
+
+
+@pytest.mark.parametrize(("method", "path"), [("GET", "/actions/runs$"), ("POST", "/reactions$")])
+async def test_a_stuck_command_holds_up_neither_the_rules_nor_a_pause(stage, repository, pr, method, path):
+    outage = stage.github.fail(method, path, times=None)
+    stuck = pr.comment(by="contributor", body="/usher retry")
+    await until(lambda: outage.hits)
+
+    pr.edit(by="contributor", title="[MXNET-1] Add a layer")
+    await until(lambda: check(repository, pr.head_sha).conclusion == "success")
+    pr.comment(by="maintainer", body="/usher pause")
+    await until(lambda: check(repository, pr.head_sha).title == "Usher is paused")
+
+    outage.cancel()
+    await stage.settle()
+    assert stuck.reactions == ["confused"]
+
+
+async def test_a_passer_by_cannot_wake_closed_issues_or_use_up_the_writes(stage, repository, pr):
+    closed = await open_issue(stage, repository, "An idea")
+    closed.close()
+    assert (await say(stage, closed, "/usher explain", by="passer-by")).reactions == ["-1"]
+    assert said(closed) is None
+
+    requests = {
+        who: [pr.comment(by=who, body="/usher help") for _ in range(12)] for who in ("flood", "maintainer")
+    }
+    await stage.settle()
+
+    assert sum(len(each.reactions) for each in requests["flood"]) == 10
+    assert sum(len(each.reactions) for each in requests["maintainer"]) == 12
+
+
+async def test_explain_says_when_a_rule_is_newer_than_the_subject(stage, repository):
+    with stage.github.webhooks_lost():
+        old = repository.open_issue(
+            author="reporter", title="An idea", created_at=datetime(2020, 1, 1, tzinfo=UTC)
+        )
+
+    await say(stage, old, "/usher explain")
+
+    assert "`issue_template` was switched on after this was opened" in said(old)

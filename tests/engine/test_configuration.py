@@ -3,7 +3,7 @@ import pytest
 from bot.engine.configuration import ConfigurationError, configuration_text, parse_configuration
 from bot.engine.rulebook import find_rules
 from bot.web.setup import starter_configuration
-from tests.support import JIRA, calls, check, open_pull_request, said
+from tests.support import JIRA, calls, check, open_issue, open_pull_request, said, say, until
 
 FIXED_KEYS = """\
 mode: enforce          # a comment · with more than ASCII
@@ -60,6 +60,10 @@ def test_a_file_means_the_same_however_it_was_saved(encoding, line_end):
         ("rules: {flaky_report: {label: 3.10}}", "rules: {flaky_report: {label: '3.10'}}"),
         ("rules: {flaky_retry: {default_branch: yes}}", "rules: {flaky_retry: {default_branch: true}}"),
         ("mode:\u00a0Advise\nrules:\n\u00a0\u00a0-\u00a0flaky_report", "{mode: advise, rules: flaky_report}"),
+        (
+            "rules: {jira_link: {projects: AB, site: 'https://a.example.org/jira/software/projects/AB'}}",
+            "rules: {jira_link: {projects: AB, site: 'https://a.example.org/'}}",
+        ),
         ("# nothing yet\n", "rules: {}"),
     ],
 )
@@ -99,6 +103,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("rules: {issue_template: {environment: [pyton]}}", "Usher cannot read 'pyton'"),
         ("rules:\n\tjira_link: {}", "line 2: YAML allows no tab"),
         ("mode: advise\nmode: enforce", "line 2: the key 'mode' appears twice"),
+        ("rules: {jira_link: {projects: AB, label: No-Jira}}", "cannot both mark a missing ticket"),
         ("rules: [unclosed", "not valid YAML"),
         ("- a list", "expected `name: value` lines"),
         ("rules: &self [*self]", "an alias holds itself"),
@@ -188,10 +193,84 @@ async def test_a_rule_that_is_switched_off_takes_back_what_it_said(stage):
 
 async def test_deleting_the_file_silences_usher(stage):
     repository = stage.repository(JIRA)
-    await open_pull_request(stage, repository)
+    await open_pull_request(stage, repository, "[MXNET-1] Warm up")
     stage.github.calls.clear()
 
     repository.push({PATH: None})
     await open_pull_request(stage, repository)
 
     assert calls(stage, writes_only=True) == []
+
+
+@pytest.mark.parametrize("gentler", [f"mode: observe\n{JIRA}", None])
+async def test_no_check_stays_red_when_usher_stops_checking(stage, gentler):
+    repository = stage.repository(JIRA)
+    pr = await open_pull_request(stage, repository)
+
+    repository.push({PATH: gentler})
+    await stage.settle()
+    assert check(repository, pr.head_sha).conclusion == "neutral"
+
+    repository.push({PATH: JIRA})
+    await stage.settle()
+    assert check(repository, pr.head_sha).conclusion == "failure"
+
+
+@pytest.mark.parametrize("before", [None, "rules: {}"])
+async def test_a_replica_that_lacks_the_pushed_file_is_asked_again(stage, before):
+    repository = stage.repository(before)
+    await open_pull_request(stage, repository)
+    stage.github.fail("GET", "/usher.yml$", status=404)
+
+    repository.push({PATH: JIRA})
+
+    assert (await open_pull_request(stage, repository)).labels == ["needs-jira"]
+
+
+async def test_recheck_finds_a_first_file_whose_push_was_lost(stage):
+    repository = stage.repository(None)
+    pr = await open_pull_request(stage, repository)
+    with stage.github.webhooks_lost():
+        repository.push({PATH: JIRA})
+
+    await say(stage, pr, "/usher recheck")
+
+    assert pr.labels == ["needs-jira"]
+
+
+async def test_the_stored_file_serves_while_the_new_one_cannot_be_read(stage):
+    repository = stage.repository(JIRA)
+    await open_pull_request(stage, repository, "[MXNET-1] Warm up")
+    outage = stage.github.fail("GET", "/contents/", times=None)
+    repository.push({PATH: "rules: {jira_link: {projects: [MXNET, GEAR]}}"})
+
+    pr = repository.open_pull_request(author="contributor", title="[GEAR-1] Add a layer")
+    await until(lambda: check(repository, pr.head_sha))
+    outage.cancel()
+    await stage.settle()
+
+    assert check(repository, pr.head_sha).conclusion == "success"
+
+
+async def test_a_rule_that_the_server_lost_leaves_the_others_running_and_its_words_standing(stage):
+    repository = stage.repository("rules: {jira_link: {projects: [MXNET]}, flaky_report: {}}")
+    issue = await open_issue(stage, repository, "Flaky test: test_loader.test_workers")
+    stage.rulebook = {name: rule for name, rule in stage.rulebook.items() if name != "flaky_report"}
+    await stage.start()
+
+    issue.edit(by="reporter", body="More words.")
+    pr = await open_pull_request(stage, repository)
+
+    assert check(repository, pr.head_sha).conclusion == "failure"
+    assert "flaky_report: there is no such rule" in check(repository, pr.head_sha).summary
+    assert issue.labels == ["flaky-test"]
+    assert "suspected" in said(issue)
+
+
+async def test_a_push_that_leaves_the_broken_file_alone_is_not_blamed(stage):
+    repository = stage.repository("mode: strict")
+
+    sha = repository.push({".github/ISSUE_TEMPLATE/bug.md": "## Description"})
+    await stage.settle()
+
+    assert check(repository, sha) is None

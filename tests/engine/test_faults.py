@@ -1,9 +1,22 @@
 """GitHub fails; nothing is lost, nothing happens twice, and the contributor is not blamed."""
 
+import asyncio
+
 import pytest
 
 from bot.testing import stories
-from tests.support import JIRA, calls, check, decision_log, open_issue, open_pull_request, said, say, until
+from tests.support import (
+    JIRA,
+    be_patient,
+    calls,
+    check,
+    decision_log,
+    open_issue,
+    open_pull_request,
+    said,
+    say,
+    until,
+)
 
 
 @pytest.fixture
@@ -42,6 +55,7 @@ async def test_any_call_may_fail(stage, repository, method, path, after_effect):
 
 @pytest.mark.parametrize("status", [200, 404, 520])
 async def test_an_odd_answer_is_a_passing_fault(stage, repository, status):
+    await be_patient(stage)
     stage.github.fail("GET", r"/pulls/\d+$", status=status)
 
     assert_has_its_feedback(repository, await open_pull_request(stage, repository))
@@ -163,3 +177,51 @@ async def test_long_lists_are_read_to_their_end(stage):
 
     assert pr.labels == ["needs-jira"]
     assert issue.labels == []
+
+
+async def test_a_check_run_that_is_refused_at_first_is_tried_again(stage, repository):
+    await be_patient(stage)
+    stage.github.fail("POST", "/check-runs$", status=422, message="No commit found for SHA")
+
+    assert_has_its_feedback(repository, await open_pull_request(stage, repository))
+
+
+async def test_a_comment_that_only_seems_deleted_is_not_doubled(stage, repository):
+    pr = await open_pull_request(stage, repository)
+    stage.github.fail("PATCH", "/issues/comments/", status=404)
+
+    pr.edit(by="contributor", title="Add another layer")
+    await stage.settle()
+
+    assert "another" in said(pr)
+
+
+@pytest.mark.parametrize("missing", ["^/app$", "/events$", "widgets/labels"])
+async def test_the_work_gets_done_without_the_less_common_endpoints(stage, repository, missing):
+    stage.github.fail("*", missing, status=404, times=None)
+    await stage.start()
+    pr = await open_pull_request(stage, repository)
+    from_bot = await open_pull_request(stage, repository, author="dependabot[bot]")
+    assert_has_its_feedback(repository, pr)
+
+    pr.edit(by="contributor", title="[MXNET-1] Add a layer")
+    await stage.settle()
+
+    assert pr.labels == []
+    assert (
+        check(repository, pr.head_sha).conclusion
+        == check(repository, from_bot.head_sha).conclusion
+        == "success"
+    )
+
+
+async def test_a_renamed_app_still_knows_its_own_label(stage, repository):
+    pr = await open_pull_request(stage, repository)
+    # As if the App had been called this when Usher last asked.
+    stage.server.service.app.login = "former-name[bot]"
+    await asyncio.sleep(stage.pacing.settle.total_seconds())
+
+    pr.edit(by="contributor", title="[MXNET-1] Add a layer")
+    await stage.settle()
+
+    assert pr.labels == []

@@ -8,6 +8,9 @@ import pytest
 
 from bot.engine.configuration import ConfigurationError, parse_configuration
 from bot.errors import UsageError
+from bot.model.signals import now
+from bot.model.subjects import SubjectKey
+from bot.store import inbox
 from tests.support import add_rule, check, decision_log, open_pull_request, said, say, until
 
 BREVITY = '''
@@ -134,6 +137,26 @@ async def test_a_timer_wakes_its_subject_once(stage, monkeypatch):
 
     assert "A second has passed." in said(pr)
     assert len(patience.looks) == 2
+
+
+async def test_a_timer_replaces_the_one_before_it(stage, monkeypatch):
+    source = """
+        from datetime import timedelta
+
+        @rule
+        async def hourly(pr: PullRequest, options: Options, ctx: Context) -> Outcomes:
+            yield Wake(pr.key, at=ctx.now + timedelta(hours=1))
+    """
+    await add_rule(stage, monkeypatch, "hourly", source)
+    repository = stage.repository("rules: [hourly]")
+    pr = repository.open_pull_request(author="contributor", title="Add a layer")
+    for number in range(3):
+        await stage.settle(later_too=False)
+        pr.edit(by="contributor", body=str(number))
+    await stage.settle(later_too=False)
+
+    key, tomorrow = SubjectKey(repository.id, "pull_request", str(pr.number)), now() + timedelta(days=1)
+    assert len(await stage.server.service.database.read(inbox.due, key, tomorrow)) == 1
 
 
 @pytest.mark.parametrize(

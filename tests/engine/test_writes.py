@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.testing import stories
+from bot.testing.github import Job
 from tests.support import JIRA, calls, check, decision_log, open_issue, open_pull_request, said, say
 
 LAST_YEAR = datetime.now(UTC) - timedelta(days=365)
@@ -229,3 +230,48 @@ async def test_a_repository_with_no_configuration_is_left_alone(stage):
 
     assert calls(stage, writes_only=True) == []
     assert not any("/pulls/" in call for call in calls(stage))
+
+
+async def test_a_removed_label_stays_off_while_the_history_lags(stage, repository):
+    pr = await open_pull_request(stage, repository)
+
+    pr.remove_label("needs-jira")
+    pr.history.pop()
+    await stage.settle()
+
+    assert pr.labels == []
+
+
+async def test_a_commit_passes_on_from_a_pull_request_that_closed_unheard(stage, repository):
+    older = await open_pull_request(stage, repository)
+    with stage.github.webhooks_lost():
+        older.close()
+
+    newer = await open_pull_request(stage, repository, "[MXNET-1] Add a layer", head_sha=older.head_sha)
+
+    assert check(repository, newer.head_sha).conclusion == "success"
+
+
+async def test_a_transferred_issue_keeps_its_one_comment_and_can_lose_its_label(stage):
+    source, target = (stage.repository(stories.CONFIGURATION, stories.FILES, f"acme/{name}") for name in "ab")
+    target.create_label("needs-info", by="maintainer")
+    moved = (await open_issue(stage, source, "can not install", stories.R_CONSOLE)).transfer(target)
+    await stage.settle()
+
+    for body in (stories.R_CONSOLE + "\nAny idea?", stories.R_CONSOLE + "\nUbuntu 22.04, Python 3.11"):
+        moved.edit(by="reporter", body=body)
+        await stage.settle()
+
+    assert "Resolved" in said(moved)
+    assert moved.labels == []
+
+
+async def test_a_ci_run_does_not_earn_an_old_pull_request_a_green_check(stage):
+    repository = stage.repository(stories.CONFIGURATION, stories.FILES)
+    with stage.github.webhooks_lost():
+        pr = repository.open_pull_request(author="contributor", title="Add a layer", created_at=LAST_YEAR)
+
+    repository.finish_run(pr, jobs=[Job("linux", "failure", log=stories.UNKNOWN_FAILURE_LOG)])
+    await stage.settle()
+
+    assert calls(stage, writes_only=True) == []

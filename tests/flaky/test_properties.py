@@ -134,7 +134,7 @@ def test_the_order_of_jobs_does_not_matter(run, harms, random):
 @given(safe_runs(), st.lists(st.sampled_from([OTHER, "test_grow", "test_pool.test_grow"]), min_size=1))
 def test_a_stranger_s_report_excuses_nothing(run, spellings):
     run = replace(run, jobs=(*run.jobs[:4], Job("", steps=[UNEXPLAINED_STEPS[0]])))
-    entries = [flaky.Entry(issue=n + 1, test=test, named_at=NOW) for n, test in enumerate(spellings)]
+    entries = [flaky.Entry(issue=n + 1, test=test, is_named=True) for n, test in enumerate(spellings)]
     vouched = [replace(entry, confirmed_by="maintainer") for entry in entries]
 
     refused = run.decide(knowledge=flaky.Knowledge(configured=[FLAKY], entries=entries))

@@ -1,5 +1,6 @@
 """Who can make a test retryable, and who cannot."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -97,7 +98,9 @@ async def test_nor_an_edit_that_slips_in_before_usher_looks(stage, repository, i
     assert not await is_retried(OTHER)
 
 
-@pytest.mark.parametrize("how", ["command", "label", "fixed"])
+@pytest.mark.parametrize(
+    "how", ["command", "label", "fixed", "skipped", "deleted", "transferred", "rule off"]
+)
 async def test_retries_can_be_ended(stage, repository, is_retried, how):
     issue = await open_issue(stage, repository, TITLE, author="maintainer")
     assert await is_retried()
@@ -109,12 +112,21 @@ async def test_retries_can_be_ended(stage, repository, is_retried, how):
             issue.remove_label("flaky-test")
         case "fixed":
             issue.close(reason="completed")
+        case "skipped":
+            issue.comment(by="maintainer", body="/usher skip flaky_report a real bug")
+        case "deleted":
+            issue.delete()
+        case "transferred":
+            issue.transfer(stage.repository(None, name="acme/gadgets"))
+        case "rule off":
+            repository.push({".github/usher.yml": "rules: [flaky_retry]"})
     await stage.settle()
-    issue.edit(by="maintainer", body="More words.")
-    await stage.settle()
+    if how not in ("deleted", "transferred"):
+        issue.edit(by="maintainer", body="More words.")
+        await stage.settle()
+        assert issue.labels == (["flaky-test"] if how == "fixed" else [])
 
     assert not await is_retried()
-    assert issue.labels == (["flaky-test"] if how == "fixed" else [])
 
 
 async def test_closed_as_not_planned_is_not_fixed_and_nor_is_reopened(stage, repository, is_retried):
@@ -161,3 +173,45 @@ async def test_a_label_on_an_old_issue_confirms_it_without_a_word(stage, reposit
 
     assert calls(stage, writes_only=True) == []
     assert await is_retried()
+
+
+async def test_a_name_that_was_just_edited_in_must_be_confirmed_by_name_or_later(
+    stage, repository, is_retried
+):
+    issue = await open_issue(stage, repository, TITLE)
+    issue.edit(by="reporter", title="Flaky test: test_auth.test_login")
+    await stage.settle()
+
+    assert (await say(stage, issue, "/usher flaky")).reactions == ["confused"]
+    assert "An edit has just brought in `test_auth.test_login`" in said(issue)
+    assert not await is_retried(OTHER)
+
+    stage.github.advance_clock(16 * 60)
+    await say(stage, issue, "/usher flaky")
+    assert await is_retried(OTHER)
+
+
+async def test_a_label_confirms_though_the_issue_is_touched_right_after(stage, repository, is_retried):
+    issue = await open_issue(stage, repository, "About test_loader.test_workers")
+
+    issue.add_label("flaky-test")
+    stage.github.advance_clock(2)
+    issue.add_label("bug")
+    await stage.settle()
+
+    assert await is_retried()
+
+
+async def test_a_removal_that_the_history_shows_late_still_withdraws(stage, repository, is_retried):
+    issue = await open_issue(stage, repository, TITLE, author="maintainer")
+    stage.github.advance_clock(-27)
+    issue.updated_at = stage.github.now()
+
+    issue.remove_label("flaky-test")
+    late = issue.history.pop()
+    await stage.settle(later_too=False)
+    issue.history.append(replace(late, created_at=datetime.now(UTC)))
+    await stage.settle()
+
+    assert issue.labels == []
+    assert not await is_retried()

@@ -1,11 +1,18 @@
-from dataclasses import replace
-from datetime import timedelta
-
 import pytest
 
 from bot.testing import stories
 from bot.testing.github import Job, Step
-from tests.support import calls, decision_log, open_issue, open_pull_request, pytest_log, said, say, until
+from tests.support import (
+    be_patient,
+    calls,
+    decision_log,
+    open_issue,
+    open_pull_request,
+    pytest_log,
+    said,
+    say,
+    until,
+)
 
 TEST = "tests/test_loader.py::test_workers"
 FLAKE = Job("linux", "failure", log=pytest_log(TEST))
@@ -178,8 +185,7 @@ async def test_githubs_refusal_is_passed_on_and_not_repeated(stage, repository):
 
 @pytest.mark.parametrize(("path", "status"), [("/logs$", 404), ("/logs$", 502), ("^/blobs/", 503)])
 async def test_a_log_that_is_late_is_waited_for(stage, repository, path, status):
-    stage.pacing = replace(stage.pacing, settle=timedelta(seconds=3))
-    await stage.start()
+    await be_patient(stage)
     stage.github.fail("GET", path, status=status)
 
     _, run = await fail(stage, repository)

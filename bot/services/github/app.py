@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 import aiohttp
@@ -10,6 +12,7 @@ from gidgethub.apps import get_jwt
 
 from bot.credentials import Credentials
 from bot.errors import Refused, Unavailable, Uninstalled
+from bot.model.signals import now
 from bot.model.subjects import User
 from bot.services.github.client import Client, Transport
 
@@ -19,10 +22,14 @@ _TOKEN_SECONDS = 55 * 60
 
 
 class GitHubApp:
-    def __init__(self, session: aiohttp.ClientSession, credentials: Credentials) -> None:
+    def __init__(
+        self, session: aiohttp.ClientSession, credentials: Credentials, name_trusted_for: timedelta
+    ) -> None:
         self.id = credentials.app_id
         self.login: str | None = None
-        """Known once `identify` has succeeded."""
+        """Known once `identify` has succeeded, or Usher has written a comment."""
+        self._identified_at = now()
+        self._name_trusted_for = name_trusted_for
         self._transport = Transport(session, credentials.api_url)
         self._as_app = Client(self._transport, _Jwt(credentials))
         self._installations: dict[int, Client] = {}
@@ -35,12 +42,17 @@ class GitHubApp:
         return self._installations[installation_id]
 
     async def identify(self) -> str:
-        if self.login is None:
-            self.login = f"{(await self._as_app.getitem('/app'))['slug']}[bot]"
+        self._identified_at = now()
+        self.login = f"{(await self._as_app.getitem('/app'))['slug']}[bot]"
         return self.login
 
     async def is_usher(self, user: User) -> bool:
-        return user.is_bot and user.login == await self.identify()
+        # Another name may be our own new one: renaming the App renames all that it ever did.
+        may_be_outdated = self.login is None or now() - self._identified_at > self._name_trusted_for
+        if user.is_bot and user.login != self.login and may_be_outdated:
+            with suppress(Refused):
+                await self.identify()
+        return user.login == self.login
 
 
 async def convert_manifest(session: aiohttp.ClientSession, api_url: str, code: str) -> dict[str, Any]:

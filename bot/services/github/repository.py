@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,8 +119,12 @@ class RepositoryApi:
         ]
 
     async def label_changes(self, number: int) -> list[LabelChange]:
+        try:
+            events = [event async for event in self.pages("/issues/{number}/events", number=number)]
+        except NotFound:
+            events = []
         changes = []
-        async for event in self.pages("/issues/{number}/events", number=number):
+        for event in events:
             if event["event"] in ("labeled", "unlabeled"):
                 actor = snapshots.user(event["actor"])
                 change = LabelChange(
@@ -149,7 +154,10 @@ class RepositoryApi:
         )
 
     async def create_comment(self, number: int, body: str) -> int:
-        return int((await self.post("/issues/{number}/comments", {"body": body}, number=number))["id"])
+        created = await self.post("/issues/{number}/comments", {"body": body}, number=number)
+        if (author := snapshots.user(created.get("user"))).is_bot:
+            self.app.login = author.login
+        return int(created["id"])
 
     async def update_comment(self, comment_id: int, body: str) -> None:
         await self.client.patch(
@@ -167,20 +175,15 @@ class RepositoryApi:
         await self.post("/issues/{number}/labels", {"labels": [label.name]}, number=number)
 
     async def _create_label(self, label: Label) -> None:
-        try:
+        # Another job may have just created it; and adding a label that is missing makes a grey one.
+        with suppress(Refused):
             await self.post(
                 "/labels", {"name": label.name, "color": label.color, "description": label.description}
             )
-        except Refused as error:
-            # Another job may have just created it.
-            if error.status != 422:
-                raise
 
     async def remove_label(self, number: int, name: str) -> None:
-        try:
+        with suppress(NotFound):
             await self.client.delete(*self._address("/issues/{n}/labels/{name}", {"n": number, "name": name}))
-        except NotFound:
-            return
 
 
 def _check_result(check: CheckRun) -> dict[str, Any]:

@@ -4,13 +4,14 @@ from datetime import datetime
 from typing import Any
 
 from bot.model.details import Comment
+from bot.model.signals import now
 from bot.model.subjects import Issue, PullRequest, Repository, User
 
 Json = dict[str, Any]
 
 
-def moment(text: str) -> datetime:
-    return datetime.fromisoformat(text)
+def moment(text: str | None) -> datetime:
+    return datetime.fromisoformat(text) if text else now()
 
 
 def user(data: Json | None) -> User:
@@ -49,7 +50,7 @@ def comment(data: Json) -> Comment:
         id=data["id"],
         author=user(data["user"]),
         body=data.get("body") or "",
-        created_at=moment(data["created_at"]),
+        created_at=moment(data.get("created_at")),
     )
 
 
@@ -57,7 +58,7 @@ def _conversation(data: Json, home: Repository) -> Json:
     return {
         "repository": home,
         "number": data["number"],
-        "url": data["html_url"],
+        "url": data.get("html_url", ""),
         "title": data["title"],
         "body": data.get("body") or "",
         "author": user(data["user"]),
@@ -66,6 +67,6 @@ def _conversation(data: Json, home: Repository) -> Json:
         "locked": data.get("locked", False),
         # Listings of pull requests leave the count out; assume that there is something to read.
         "comment_count": data.get("comments", 1),
-        "created_at": moment(data["created_at"]),
-        "updated_at": moment(data["updated_at"]),
+        "created_at": moment(data.get("created_at")),
+        "updated_at": moment(data.get("updated_at")),
     }

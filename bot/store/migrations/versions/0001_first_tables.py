@@ -52,7 +52,7 @@ def upgrade() -> None:
         "subjects",
         *_key(subject=Text),
         *_required(repository_id=BigInteger, held=Boolean, state=JSON),
-        *_optional(number=BigInteger, open_head_sha=Text),
+        *_optional(number=BigInteger, open_head_sha=Text, gone_at=Double),
     )
     op.create_index("subjects_by_head", "subjects", ["repository_id", "open_head_sha"])
 
