@@ -11,9 +11,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.reading.markup import undisplayed
 from bot.reading.text import normalise
 
-_Kind = Literal["code", "inline code", "comment", "quote"]
+_Kind = Literal["code", "inline code", "comment", "quote", "markup"]
 _Span = tuple[_Kind, int, int]
 
 _DEEPEST = 20
@@ -48,12 +49,17 @@ def prose(text: str, *, quotes: bool = True) -> str:
 
 
 def prose_with_inline_code(text: str) -> str:
-    """Blank comments and code blocks, but keep the names that sentences put in backticks."""
-    return _without(text, ("code", "comment"))
+    """What is displayed, without code blocks. The names that sentences put in backticks stay."""
+    return _without(text, ("code", "comment", "markup"))
+
+
+def displayed(text: str) -> str:
+    """What a reader of the page sees, code included: no comments, link targets, alt text or tags."""
+    return _without(text, ("comment", "markup"))
 
 
 def uncommented(text: str) -> str:
-    """Blank only the comments: what a reader of the page sees, code included."""
+    """Blank only the comments."""
     return _without(text, ("comment",))
 
 
@@ -61,6 +67,9 @@ def _without(text: str, kinds: tuple[_Kind, ...]) -> str:
     text = normalise(text)
     blocks = _Blocks(text)
     spans = [*blocks.spans, *_inline_spans(text, blocks.passages)]
+    if "markup" in kinds:
+        passages = [(passage.start, passage.end) for passage in blocks.passages]
+        spans += [("markup", start, end) for start, end in undisplayed(text, passages)]
     return _blank(text, ((start, end) for kind, start, end in spans if kind in kinds))
 
 
@@ -150,11 +159,14 @@ class _Blocks:
         self._in_paragraph = False
         if fence := _FENCE.match(line):
             self._fence = fence[1]
-            self.spans.append(("code", start, end))
+            self.spans += [("code", start, end), ("markup", start, end)]
         elif line.startswith("    "):
             self.spans.append(("code", start, end))
         elif _LINK_COMMENT.match(line):
             self.spans.append(("comment", start, end))
+            if not line.endswith((")", '"', "'")):  # It goes on in the next line.
+                self._in_paragraph = True
+                self.passages.append(_Passage(start, end))
         elif html := _HTML_BLOCK.match(line):
             closer = _CLOSERS[html[1].lower()]
             self._html_closer = None if closer.search(line) else closer

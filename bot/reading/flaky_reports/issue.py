@@ -8,7 +8,7 @@ from itertools import islice
 from bot.reading.flaky_reports.pasted import Paste, is_log_line, read_paste
 from bot.reading.flaky_reports.spellings import Kind, Spelling, find_spellings
 from bot.reading.flaky_reports.vocabulary import NAME
-from bot.reading.markdown import prose_with_inline_code, uncommented
+from bot.reading.markdown import displayed, prose_with_inline_code, uncommented
 
 _LONGEST_BODY = 65_536
 _LONGEST_SENTENCE = 600
@@ -19,7 +19,7 @@ _CI_URL = re.compile(
     r"/actions/runs/\d|/runs/\d|check_run_id=|/blue/organizations/|/job/[^/]+/|/-/jobs/\d|/_build/results"
     r"|/builds?/\d|//(?:[\w-]+\.){0,3}(?:ci|[\w]+-ci|circleci|buildkite|prow|jenkins|teamcity|buildbot)[.-]"
 )
-_LINK_MARKUP = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,300}+)\]\( ?\)")
+_LINK_MARKUP = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,300}+)\]\( *+\)")
 _STRUCK = re.compile(r"~~[^~]{1,500}~~|<(s|del|strike)>[^<]{1,500}</\1>")
 _ITEM = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,3}[.)]|#{1,6})\s++(?:\[[ xX]\]\s)?|\|\s*+)?")
 _UNTICKED = re.compile(r"\s*+[-*] \[ \]")
@@ -65,15 +65,14 @@ class Issue:
 
 def read_issue(title: str, body: str) -> Issue:
     body = body[:_LONGEST_BODY]
-    visible = uncommented(body)
     title, said = " ".join(_URL.sub(" ", title[:_LONGEST_SENTENCE]).split()), prose_with_inline_code(body)
     if _NIX.search(title) or _NIX.search(said):
         title, said = _FLAKE.sub("package", title), _FLAKE.sub("package", said)
     return Issue(
         title=_sentence(title),
         sentences=tuple(islice(_sentences(said), _MOST_SENTENCES)),
-        paste=read_paste(visible),
-        links_to_ci=any(_CI_URL.search(url[:300]) for url in _URL.findall(visible)),
+        paste=read_paste(displayed(body)),
+        links_to_ci=any(_CI_URL.search(url[:300]) for url in _URL.findall(uncommented(body))),
     )
 
 
