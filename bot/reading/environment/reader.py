@@ -13,6 +13,7 @@ from bot.reading.environment.project import install_clues, is_about_others, vers
 from bot.reading.environment.statement import read_statement
 from bot.reading.environment.systems import system_clues
 from bot.reading.environment.tools import tool_clues
+from bot.reading.environment.traces import facts_implied
 
 
 class Prefilled(Protocol):
@@ -26,7 +27,7 @@ class Prefilled(Protocol):
 class Environment:
     facts: dict[str, EnvironmentFact]
     addressed: frozenset[str]
-    """The facts, and those answered with no value to read: "GPU: none", "OS: all", a screenshot."""
+    """The facts, those answered with no value to read ("GPU: none"), and those that a path gives away."""
 
 
 def read_environment(
@@ -63,7 +64,9 @@ def survey_environment(
         for name in KNOWN_FACTS
         if name in best
     }
-    return Environment(facts, frozenset(chain(facts, *map(facts_addressed, fields))))
+    return Environment(
+        facts, frozenset(chain(facts, facts_implied(statement, prefilled), *map(facts_addressed, fields)))
+    )
 
 
 def _is_taken(clue: Clue, best: dict[str, Clue]) -> bool:

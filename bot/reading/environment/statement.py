@@ -23,10 +23,10 @@ _COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
 _TAG = re.compile(r"</?(?:b|br|code|details|em|h\d|i|li|p|pre|strong|summary|td|th|tr|ul)\b ?/?>|&nbsp;")
 COLOUR_CODE = re.compile(r"[\x1b\ufffd␛]\[[\d;]{0,20}m")
 TREE_LINE = re.compile(r"(?m)^[ |│\u00a0]*+(?:[├└]─|[|`+\\]-{2,3} ?(?=[\w.]))(?![^\n]*@\d)[^\n]*")
-_LOCATION = re.compile(
+_URL = re.compile(r"\b(?:https?|file)://[!-(*-~]*", re.ASCII)
+_PATH = re.compile(
     r"""
-      \b(?:https?|file)://[!-(*-~]*
-    | (?<![\w/\\.>)]) (?:[a-z]:|~|\.\.?)? [\\/]++ [\w.@+-]++ [\\/] [\w.@+~\\/-]*+    # absolute
+      (?<![\w/\\.>)]) (?:[a-z]:|~|\.\.?)? [\\/]++ [\w.@+-]++ [\\/] [\w.@+~\\/-]*+    # absolute
     | (?<![\w.@+\\/-]) (?:[\w.@+-]++[\\/])++ [\w-]++ \.[a-z]{1,5}\b                # a file in a folder
     """,
     re.ASCII | re.VERBOSE,
@@ -55,6 +55,8 @@ class Statement:
     """The text as it came."""
     said: str
     """The same offsets in lower case with ASCII punctuation, and spaces for all that is no statement."""
+    shown: str
+    """Like `said`, but with its paths."""
 
     def line_at(self, offset: int) -> str:
         start = self.written.rfind("\n", 0, offset) + 1
@@ -102,9 +104,11 @@ def read_statement(text: str, template_text: str = "") -> Statement:
     said = TREE_LINE.sub(_blank, without_comments(COLOUR_CODE.sub(_blank, fold(written))))
     if template_text:
         said = _without_template(said, template_text)
-    for pattern in (_TAG, _UNTICKED, _LOCATION):
+    for pattern in (_TAG, _UNTICKED, _URL):
         said = pattern.sub(_blank, said)
-    return Statement(written, without_examples(said))
+    pathless = _PATH.sub(_blank, said)
+    shown = without_examples(said)
+    return Statement(written, shown if pathless == said else without_examples(pathless), shown)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -46,7 +46,7 @@ _NARRATIVE = phrases(
 )
 _EXPECTATION = re.compile(r"expect|should|supposed to|instead|ought|used to|rather than|应该|期望|预期")
 _SELF_EVIDENT = re.compile(r"crash|hangs|freez|segfault|崩溃|闪退")
-_COURTESY = phrases(
+COURTESY = phrases(
     r"""
     thanks? | thx | sorry | will (?:do|add|try|update|check|post|provide|send|get|look) | (?:i|we)'ll | let me
     any (?:updates?|news|progress|ideas?) | same (?:here|issue|problem) | me too | bump | tomorrow | asap
@@ -55,11 +55,11 @@ _COURTESY = phrases(
     r"谢谢 | 感谢 | 稍后 | 好的 | 同问",
 )
 _NO_ERROR = phrases(r"no error | without (?:any|an) error | silently", r"没有报错 | \berror\W{1,3}[\"`]")
-_QUOTE = re.compile(r" *+>(?!>> )")
+QUOTE = re.compile(r" *+>(?!>> )")
 _MAIL_QUOTE = re.compile(r"(?m)^(?:On .{10,200}wrote:|-{2,20} ?(?:Original|原始邮件).{0,40})$")
 _FILE_LISTING = phrases(
     anywhere=r"""
-    \s*+(?!http|[a-z]++/[a-z]++\d\d$)[\w.:~@+-]*+(?:[/\\][\w.@+-]*+)++:?
+    \s*+(?!http|(?i:n/a)$|[a-z]++/[a-z]++\d\d$)[\w.:~@+-]*+(?:[/\\][\w.@+-]*+)++:?
     \d++ director(?:y|ies), \d++ files? | total \d++
     \W*+(?:tree|ls|find|dir)\b.{0,20} | [-dl][-rwx]{9}.*
     """
@@ -89,13 +89,13 @@ def says(topic: Topic | None, lines: Sequence[Line], *, free_form: bool) -> bool
 
 def reply_text(reply: str) -> str:
     """A reply without what it quotes, and without lists of files. In a code fence, `>` is a prompt."""
-    unquoted = _MAIL_QUOTE.split(normalise(reply), maxsplit=1)[0]
-    return "\n".join(
-        line.text
-        for line in read_lines(unquoted)
-        if (line.in_code or not _QUOTE.match(line.text))
-        and not (TREE_LINE.match(line.text) or _FILE_LISTING.fullmatch(line.text))
-    )
+    return "\n".join(line.text for line in reply_lines(reply) if line.in_code or not QUOTE.match(line.text))
+
+
+def reply_lines(reply: str) -> list[Line]:
+    """A reply without the mail that it answers, and without lists of files."""
+    lines = read_lines(_MAIL_QUOTE.split(normalise(reply), maxsplit=1)[0])
+    return [line for line in lines if not (TREE_LINE.match(line.text) or _FILE_LISTING.fullmatch(line.text))]
 
 
 def has_substance(reply: str) -> bool:
@@ -140,7 +140,7 @@ def _count_words(lines: Sequence[Line]) -> int:
             words = len(_WORD.findall(clause))
             if TOOL_NAME.search(clause) and re.search(r"\d\.\d", clause):
                 words //= 3  # "I run it on Python 3.12" is about the environment.
-            count += words if words > 2 and not _COURTESY.search(clause) else 0
+            count += words if words > 2 and not COURTESY.search(clause) else 0
         if count >= _WORDS_OF_NARRATIVE:
             break
     return count

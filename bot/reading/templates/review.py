@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 
 from bot.reading.environment import Environment, EnvironmentFact, survey_environment
 from bot.reading.environment.labels import facts_asked
+from bot.reading.environment.tools import TOOLS, release_of
 from bot.reading.templates.answers import answered_sections, own_lines, own_text
 from bot.reading.templates.choice import template_for, template_used
 from bot.reading.templates.demands import facts_required_by
@@ -15,6 +16,7 @@ from bot.reading.templates.kinds import is_for_other_issues, kind_of_issue
 from bot.reading.templates.lines import Line, read_lines
 from bot.reading.templates.model import Kind, Section, Template
 from bot.reading.templates.outline import Body, Outline, heading_key, outline
+from bot.reading.templates.replies import Reply
 from bot.reading.templates.topics import topic_of
 
 _NO_TEMPLATE = Template(path="", name="", kind="other")
@@ -56,15 +58,22 @@ def review_report(
         used = followed = None
     template = followed or template_for(kind, templates, title, labels)
     answers = [reply_text(reply) for reply in replies]
-    stated = _survey([f"{title}\n\n{body}", *answers], template, project)
-    review = Review(kind, template, used is not None, (), (), stated.facts)
+    # Each text is read alone, so that nothing in one can hide another.
+    texts = [f"{title}\n\n{body}", *answers]
+    surveys = [survey_environment(text, template=template, project=project) for text in texts]
+    review = Review(kind, template, used is not None, (), (), _facts_in(surveys))
     if kind != "bug":
         return review
 
     demanding = _with_required(template or _NO_TEMPLATE, sections)
     needed = _facts_needed(demanding, environment, listed=sections is not None)
-    addressed = stated.addressed.union(_facts_taken_on_trust(used, needed) if used else ())
+    addressed = surveys[0].addressed.union(_facts_taken_on_trust(used, needed) if used else ())
     missing_facts = tuple(fact for fact in needed if fact not in addressed)
+    responses = [Reply(reply) for reply in replies]
+    for index, response in enumerate(responses, 1):
+        surveys[index] = _as_answer(surveys[index], response, missing_facts)
+        missing_facts = tuple(fact for fact in missing_facts if fact not in surveys[index].addressed)
+    review = replace(review, environment=_facts_in(surveys))
     required = {index: section for index, section in enumerate(demanding.sections) if section.required}
     if not required:
         return replace(review, missing_facts=missing_facts)
@@ -79,17 +88,33 @@ def review_report(
         and (
             _lacks_facts(section, missing_facts)
             if section.is_environment
-            else not was_explained and _lacks_words(found, index, said, used is None, sections is not None)
+            else not was_explained
+            and not any(response.answers_section(section.title) for response in responses)
+            and _lacks_words(found, index, said, used is None, sections is not None)
         )
     ]
     return replace(review, missing_sections=tuple(missing), missing_facts=missing_facts)
 
 
-def _survey(texts: Sequence[str], template: Template | None, project: Sequence[str]) -> Environment:
-    """Each text is read alone, so that nothing in one can hide another. The earlier one's value stands."""
-    surveys = [survey_environment(text, template=template, project=project) for text in texts]
-    facts = {name: fact for survey in reversed(surveys) for name, fact in survey.facts.items()}
-    return Environment(facts, frozenset().union(*(survey.addressed for survey in surveys)))
+def _facts_in(surveys: Sequence[Environment]) -> dict[str, EnvironmentFact]:
+    """The earlier text's value stands."""
+    return {name: fact for survey in reversed(surveys) for name, fact in survey.facts.items()}
+
+
+def _as_answer(survey: Environment, reply: Reply, asked: Sequence[str]) -> Environment:
+    """What a reply says, given what it was asked."""
+    unnamed = [fact for fact in asked if fact not in survey.addressed]
+    if not unnamed:
+        return survey
+    facts = dict(survey.facts)
+    taken = {fact.value for name, fact in facts.items() if name != "version" or name in asked}
+    answered = reply.facts_answered(asked, unnamed, taken)
+    # Without the question, "It's v3.11" reads as the project's version.
+    if "version" in facts and "version" not in asked:
+        tools = answered.intersection(unnamed, TOOLS)
+        if any(release_of(tool, facts["version"].value) for tool in tools):
+            del facts["version"]
+    return Environment(facts, survey.addressed | answered)
 
 
 def _with_required(template: Template, headings: Sequence[str] | None) -> Template:

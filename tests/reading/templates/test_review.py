@@ -89,7 +89,7 @@ def test_any_honest_answer_will_do(old, new):
         (["Windows 10, python 3.7"], []),
         (["Ubuntu", "```\n> python --version\nPython 3.12.1\n```"], []),
         (["I'm on a Mac"], ["python"]),
-        (["> Is it Ubuntu with Python 3.8?\n\nNo idea"], ["os", "python"]),
+        (["> Is it Ubuntu with Python 3.8?\n\nLet me look"], ["os", "python"]),
         (["Will do\n\nOn Monday 1 June a maintainer wrote:\nUbuntu, Python 3.8?"], ["os", "python"]),
         (["OS:", "thanks"], ["os", "python"]),
         ([TREE], ["os", "python"]),
