@@ -5,10 +5,10 @@ mode: advise
 
 # A rule is on when it is listed.
 rules:
-  issue_template: {}   # ask bug reports for what your templates require
-  flaky_report: {}     # label flaky-test reports and remember their tests
-  flaky_retry:         # re-run CI that failed only on known-flaky tests
+  issue_template: {}  # ask bug reports for what they lack
+  flaky_report: {}    # label and track flaky tests
+  flaky_retry:        # re-run CI that failed only on those
     max_retries: 2
-  # jira_link:         # ask pull requests for their ticket
+  # jira_link:        # ask pull requests for their ticket
   #   site: https://issues.example.org/jira
   #   projects: [PROJ]
