@@ -25,6 +25,8 @@ class Job:
         self.position = 0
         """Counts the lines that rules have seen."""
         self.totals_read_at = -1
+        self.marked_at = -1
+        """The last row of dots with a failure's mark in it, which totals should follow."""
         self.echoing = False
         """The log is showing a step's script, not its output."""
         self.named_by_patterns = 0
@@ -90,6 +92,9 @@ class Job:
                 runner.interrupt(line, log_ended=log_ended)
 
     def next_command(self, *, succeeded: bool) -> None:
+        if self.marked_at > self.totals_read_at and self.findings.failed and not self.named_by_patterns:
+            self.suspect("incomplete", "A test was marked as failed, and its run ended before naming it.")
+        self.marked_at = -1
         # A command that hides its failed tests' exit code may hide any other.
         if not succeeded or self.command_failed_tests:
             for _, trouble in self._suspicions:

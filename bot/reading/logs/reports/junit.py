@@ -15,6 +15,7 @@ _NOT_A_TEST: tuple[tuple[TroubleKind, re.Pattern[str]], ...] = (
     ("compile", re.compile(r"\[(?:build|setup) failed\]")),
     ("timeout", re.compile(r"^panic: test timed out", re.M)),
     ("error", re.compile(r"^(?:pytest\.internal|(?:\S+\.)?TestMain)$", re.M)),
+    ("error", re.compile(r"\A.*Test execution failure: could be caused by test hooks")),  # jest-junit
 )
 _CRASH = re.compile(r"^worker '\w+' crashed|crashed while running|^test abort|^SEGFAULT|^panic: ", re.M)
 _SAYS_NOTHING = ("", "failed", "error", "failure", "test failure", "test setup failure")
@@ -27,7 +28,7 @@ class JUnit:
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
         self._errors: list[Element] = []
-        self._is_flaky = False
+        self._is_flaky = self._may_fail = False
 
     def read(self, element: Element) -> None:
         if element.tag in ("failure", "error"):
@@ -35,9 +36,12 @@ class JUnit:
         elif element.tag in ("flakyFailure", "flakyError", "rerunFailure", "rerunError"):
             element.count_failures(1)  # Some versions of Surefire count every attempt.
             self._is_flaky = True
+        elif element.tag == "skipped":
+            self._may_fail = element["type"] == "todo"
         elif element.tag == "testcase":
-            self._read_case(element)
-            self._errors, self._is_flaky = [], False
+            if not self._may_fail:
+                self._read_case(element)
+            self._errors, self._is_flaky, self._may_fail = [], False, False
         elif element.tag in ("testsuite", "testsuites"):
             self._check_totals(element)
 

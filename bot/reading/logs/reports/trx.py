@@ -10,6 +10,8 @@ from bot.reading.logs.runner import number
 
 _FAILED = ("failed", "error", "timeout", "aborted")
 _RUN_BROKE = re.compile(r"run was aborted|process crashed|Aborting test run|Catastrophic|Cleanup Failure")
+# Errors of the run that only repeat its failed tests.
+_ECHO = re.compile(r"\s*(?:\[xUnit\.net |Exit code indicates failure: '2')")
 _CLASSES_REMEMBERED = 50_000
 
 
@@ -37,6 +39,8 @@ class Trx:
             self._total = sum(number(element[outcome]) for outcome in _FAILED)
         elif element.tag == "Text" and _RUN_BROKE.search(element.text):
             self._findings.trouble("crash", first_lines(element.text.splitlines()))
+        elif element.tag == "Text" and _is_error_of_the_run(element):
+            self._findings.trouble("error", first_lines(element.text.splitlines()))
         elif element.tag == "ResultSummary":
             self._read_outcome(element["outcome"].lower())
         elif element.tag == "TestRun":
@@ -56,6 +60,9 @@ class Trx:
     def _conclude(self) -> None:
         findings, count = self._findings, len(self._failures)
         for test_id, name, message in self._failures.values():
+            if name.startswith("[") and "Cleanup Failure" in name:
+                findings.trouble("error", f"{name} {message}")
+                continue
             scope = self._classes.get(test_id, "")
             title = name.partition("(")[0].strip()
             is_sentence = " " in title
@@ -67,3 +74,8 @@ class Trx:
         elif self._run_failed and not count:
             findings.trouble("error", "The test run failed, but no test did.")
         self._failures.clear()
+
+
+def _is_error_of_the_run(text: Element) -> bool:
+    info = text.parent
+    return bool(info and info.tag == "RunInfo" and info["outcome"] == "Error" and not _ECHO.match(text.text))

@@ -1,12 +1,14 @@
 """`dotnet test`, with VSTest (xUnit, NUnit, MSTest) or Microsoft.Testing.Platform."""
 
 import re
+from itertools import takewhile
 
 from bot.reading.logs.lines import Line
 from bot.reading.logs.messages import first_lines
 from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Runner, number
 
+_HEADING = re.compile(r" +(\S.*?) \((?:< )?(?:\d+[a-z]+ ?)+\):(.*)")
 _FRAME = re.compile(r"\s+at ([\w.+`]+)\.(\w+)\(.*?\)(?: in (.*):line \d+)?")
 
 
@@ -19,6 +21,7 @@ class DotnetTest(Runner):
         self._total = 0
         self._projects = 0
         self._has_totals = False
+        self._crashes = self._blamed = 0
 
     @on(r"Test run for \S.*\.dll")
     def project_started(self, line: Line) -> None:
@@ -30,15 +33,13 @@ class DotnetTest(Runner):
         r"failed (\S.*) \((?:\d+[a-z]+ ?)+\)$",
     )
     def test_failed(self, line: Line) -> None:
-        lines = list(line.below(100, until=("  Failed ", "  Passed ", "failed ", "Failed!")))
-        test, file = line[1], None
-        for frame in filter(None, map(_FRAME.match, lines)):
-            # NUnit and MSTest print only the method's name, but its stack frame has the rest.
-            if frame[2] == line[1].partition("(")[0].strip():
-                test, file = f"{frame[1]}.{line[1]}", frame[3]
-        error = (text for text in lines if text.strip() not in ("Error Message:", "Stack Trace:"))
-        self.fail(test, first_lines(error), file=file)
-        self._has_totals = False
+        self._fail(line[1], list(line.below(100, until=("  Failed ", "  Passed ", "failed ", "Failed!"))))
+
+    @on(r"    \S.*: error TESTERROR:$")
+    def terminal_logger_failed(self, line: Line) -> None:
+        heading, *rest = [*takewhile(lambda text: text.startswith(" " * 6), line.below(100)), ""]
+        if found := _HEADING.fullmatch(heading):
+            self._fail(found[1], [found[2], *rest])
 
     @on(r" *Failed +(\S.*)")
     def test_failed_without_duration(self, line: Line) -> None:
@@ -57,24 +58,76 @@ class DotnetTest(Runner):
     @on(r"Test summary: total: \d+, failed: (\d+)")
     def command_ended(self, line: Line) -> None:
         self.end(line, number(line[1]))
+        errors = re.match(r"Build failed with (\d+) error", next(line.below(1), ""))
+        if errors and number(errors[1]) > number(line[1]):
+            self.findings.trouble("build", f"The build has more errors than failed tests: {errors[0]}s")
+
+    @on(r"Build FAILED\.$")
+    def build_failed(self, line: Line) -> None:
+        """With --verbosity normal, MSBuild says this of failed tests too."""
+        below = list(takewhile(lambda text: not text.startswith("Time Elapsed"), line.below(300)))
+        errors = [number(text.split()[0]) for text in below if re.fullmatch(r" +\d+ Error\(s\)", text)]
+        if errors and errors[0] <= sum('VSTestTask" task returned false' in text for text in below):
+            self.job.wrapper_failed(line)
+        else:
+            self.job.suspect("build", line.text)
+
+    @on(r"The test source file .* was not found", r"The argument \S+\.dll is invalid", r"Testhost process ")
+    def could_not_start(self, line: Line) -> None:
+        self.findings.trouble("collection", line.text)
 
     @on(r"No test (?:is available|matches the given testcase filter)")
     def project_was_empty(self, line: Line) -> None:
         self._add_totals(0)
 
+    @on(r"The active test run was aborted\. Reason: Test host process crashed")
+    def host_crashed(self, line: Line) -> None:
+        self._crashes += 1
+        self.running = True
+
+    @on(r"The test running when the crash occurred:$")
+    def crash_blamed(self, line: Line) -> None:
+        """With --blame. Of several tests that were running, none can be picked."""
+        tests = list(takewhile(bool, line.below(2)))
+        if len(tests) == 1 and self._blamed < self._crashes:
+            self.fail(tests[0], "Crashed: the test host died", crashed=True)
+            self.count -= 1  # The totals leave it out.
+            self._blamed += 1
+            self.findings.stopped_early = True
+
     @on(r"(?:The active test run was aborted|Test Run Aborted|Aborting test run)")
     def aborted(self, line: Line) -> None:
-        self.findings.trouble("crash", line.text)
+        if not (self._blamed and line.text.startswith("Test Run Aborted")):
+            self.findings.trouble("crash", line.text)
+
+    @on(r"Data collector 'Blame' message: The specified inactivity time")
+    def hung(self, line: Line) -> None:
+        self.findings.trouble("timeout", line.text)
 
     @on(r".*\[(?:Test (?:Class|Collection|Assembly) Cleanup Failure|FATAL ERROR)")
     def cleanup_failed(self, line: Line) -> None:
         self.findings.trouble("error", line.text)
+
+    def end(self, line: Line, total: int | None = None, *, repeats: bool = False) -> None:
+        if self._crashes > self._blamed:
+            self.findings.trouble("crash", "The test host process crashed.")
+        super().end(line, total, repeats=repeats)
 
     def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
         if self._has_totals and self._projects <= 0:
             self.end(line, self._total)
         else:
             super().interrupt(line)
+
+    def _fail(self, name: str, lines: list[str]) -> None:
+        test, file = name, None
+        for frame in filter(None, map(_FRAME.match, lines)):
+            # NUnit and MSTest print only the method's name, but its stack frame has the rest.
+            if frame[2] == name.partition("(")[0].strip():
+                test, file = f"{frame[1]}.{name}", frame[3]
+        error = (text.strip().removeprefix("Error Message:") for text in lines)
+        self.fail(test, first_lines(text for text in error if text != "Stack Trace:"), file=file)
+        self._has_totals = False
 
     def _add_totals(self, failed: int) -> None:
         self._total += failed

@@ -23,7 +23,11 @@ class GoTest(Runner):
     def reset(self) -> None:
         self._binary_failed = False
 
-    @on(r"\s*--- FAIL: (\S+) \([\d.]+ ?s(?:econds)?\)$", r".*\S--- FAIL: (\S+) \([\d.]+s\)$")
+    @on(
+        r"\s*--- FAIL: (\S+) \([\d.]+ ?s(?:econds)?\)$",
+        r".*\S--- FAIL: (\S+) \([\d.]+s\)$",
+        r"(?:Benchmark\S*)?\s*--- FAIL: (Benchmark\S*?)(?:-\d+)?$",
+    )
     def test_failed(self, line: Line) -> None:
         below = line.below(200, until=("=== ", "FAIL", "panic:"))
         output = _until_result(below) or _verbose_output(line, line[1])

@@ -12,6 +12,8 @@ from bot.reading.logs.runner import Runner, number
 
 _EXECUTOR = re.compile(r"^(?:Gradle Test Run \S+ > )?Gradle Test Executor \d+ > ")
 _TEST = re.compile(r"(?!\S*::|\[gw)[^\s>].* > ")  # and not a test of pytest's with ">" in a parameter
+_METHOD = re.compile(r"\w+\(.*\)$")  # with a `displayGranularity` that leaves out the class
+_TEST_FILE = re.compile(r"[ (](\w*(?:Test|Spec|IT|Suite)\w*\.(?:java|kt|groovy|scala)):\d")
 _CAUSES: tuple[tuple[TroubleKind, str], ...] = (
     ("install", "Could not (?:resolve|download|GET)"),
     ("compile", "ompil"),
@@ -55,9 +57,12 @@ class Gradle(Runner):
     @on(r"(.*) FAILED$")
     def test_failed(self, line: Line) -> None:
         test = _EXECUTOR.sub("", line[1])
-        if not _TEST.match(line[1]):
+        if not (_TEST.match(line[1]) or (self._task and _METHOD.match(test))) or self._is_test_output(line):
             return
-        self.fail(test, first_lines(takewhile(lambda text: text.startswith(" "), line.below(4))))
+        error = list(takewhile(lambda text: text.startswith(" "), line.below(12)))
+        # A display name says nothing of the test's file.
+        file = next((found[1] for text in error if (found := _TEST_FILE.search(text))), None)
+        self.fail(test, first_lines(error[:4]), file=file)
         self._tasks[test] = self._task
         self.await_text(f"{test} PASSED\n", lambda: self._note_pass(test))
 
@@ -76,6 +81,12 @@ class Gradle(Runner):
         else:
             kind: TroubleKind = next((kind for kind, sign in _CAUSES if re.search(sign, reason)), "build")
             self.findings.trouble(kind, reason)
+
+    def _is_test_output(self, line: Line) -> bool:
+        """Gradle indents what a test prints. Another runner's tests print as they please."""
+        if self._task or self.began_at is not None:
+            return line.text.startswith("    ")
+        return any(other.began_at is not None for other in self.job.runners)
 
     def _note_pass(self, test: str) -> None:
         """The test-retry plug-in runs it again in the same task. A pass in another task proves nothing."""

@@ -9,7 +9,7 @@ from bot.reading.logs.messages import first_lines
 from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Runner, tally
 
-_NO_TEST = re.compile(r"Console$|Cannot log after|(?:Deprecation|Validation) Warning|Multiple configs| ")
+_NO_TEST = re.compile(r"Cannot log after|(?:Deprecation|Validation) Warning|Multiple configs| ")
 
 
 class Jest(Runner):
@@ -21,7 +21,10 @@ class Jest(Runner):
         self._file = ""
         self._files: Capped[None] = Capped()
 
-    @on(r" ?FAIL +(?:[^\s>]+ +){0,3}?(\S+\.(?:[cm]?[jt]sx?|coffee|vue))(?: \(.*\))?$")
+    @on(
+        r" ?FAIL +(?:[^\s>]+ +){0,3}?(\S+\.(?:[cm]?[jt]sx?|coffee|vue))(?: \(.*\))?$",
+        r"(?:::group::|##\[group\])Errors thrown in (\S+)$",  # the github-actions reporter
+    )
     def file_failed(self, line: Line) -> None:
         self._file = line[1].removeprefix("./")
         self._files[self._file] = None
@@ -41,7 +44,8 @@ class Jest(Runner):
 
     @on(r"  ● (\S.*)")
     def test_failed(self, line: Line) -> None:
-        if not _NO_TEST.match(line[1]) and not line.is_annotation:
+        is_output = line[1] == "Console" and first_lines(line.below(3), 1).startswith("console.")
+        if not is_output and not _NO_TEST.match(line[1]) and not line.is_annotation:
             test = f"{self._file} › {line[1]}" if self._file else line[1]
             message = first_lines(line.below(8, until="  ● "))
             self.fail(test, message, file=self._file, name=line[1].rpartition(" › ")[2])

@@ -1,6 +1,7 @@
 """Maven, with Surefire and Failsafe. One run is a whole build, as its modules may run side by side."""
 
 import re
+from itertools import takewhile
 
 from bot.reading.identity import lookup_key, same_test
 from bot.reading.logs.limits import Capped
@@ -10,8 +11,9 @@ from bot.reading.logs.reading import TroubleKind
 from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Runner, tally
 
-_LEVEL = r"(?:[\d:.,]+ )?(?:\[[\w -]+\] ){0,2}"
-_STRIP_LEVEL = re.compile(r"^(?:[\d:.,]+ )?\[(?:INFO|WARN(?:ING)?|ERROR)\](?: |$)")
+_CLOCK = r"(?:\d[\d:.,T-]* ){0,2}"
+_LEVEL = _CLOCK + r"(?:\[[\w -]+\] ){0,2}"
+_STRIP_LEVEL = re.compile(rf"^{_CLOCK}\[(?:INFO|WARN(?:ING)?|ERROR)\](?: |$)")
 _SECTION = re.compile(r"(Failed tests|Tests in error|Failures|Errors|Flakes|Flaked tests): ?(.*)")
 _OLD_NAME = re.compile(r"([^(]+?(?:\[.*\])?)\(((?:[a-z_]\w*\.)*[A-Z][\w$]*)\)")
 _OLD_ENTRY = re.compile(r"(?:[\w$]+\.)*([\w$]+(?:\[.*?\])?\((?:\w+\.)*[A-Z][\w$]*\))(?::? (.*))?")
@@ -94,14 +96,21 @@ class Maven(Runner):
         if line.text.startswith("[INFO]"):
             return  # a build that an integration test started
         kind: TroubleKind = next((kind for kind, sign in _GOAL_FAILURES if re.search(sign, line[1])), "build")
-        if re.search(r"There (?:are|was|were) (?:a )?test failures?", line[1]):
+        # Surefire 3.5 gives no reason where tests threw errors and none failed an assertion.
+        is_silent = re.search(r"(?:surefire|failsafe)-plugin:.* on project \S+:$", line[1]) and any(
+            "for the individual test results" in text for text in line.below(2)
+        )
+        if is_silent or re.search(r"There (?:are|was|were) (?:a )?test failures?", line[1]):
             self.job.wrapper_failed(line)
         else:
             self.job.suspect(kind, line.text)
 
     @on(rf"{_LEVEL}.*(?:The forked VM terminated without|There was an error in the forked process)")
     def fork_died(self, line: Line) -> None:
-        self.findings.trouble("crash", line.text)
+        """No test gets the blame: the class's earlier failures may have been lost with the fork."""
+        below = [_STRIP_LEVEL.sub("", text) for text in line.below(8)]
+        crashed = below[below.index("Crashed tests:") + 1 :] if "Crashed tests:" in below else []
+        self.findings.trouble("crash", f"The forked VM died in {crashed[0]}." if crashed else line.text)
 
     @on(r"\[ERROR\] .*There was a timeout (?:or other error )?in the fork")
     def fork_timed_out(self, line: Line) -> None:
@@ -124,7 +133,9 @@ class Maven(Runner):
 
     def _check_reasons(self, line: Line) -> None:
         """Each module that failed has its reason below. Without it, anything may have gone wrong."""
-        modules = [text for text in line.above(1000, until=_BEFORE_SUMMARY) if text.startswith("[INFO]")]
+        above = (re.sub(f"^{_CLOCK}", "", text) for text in line.above(1000))
+        summary = takewhile(lambda text: not text.startswith(_BEFORE_SUMMARY), above)
+        modules = [text for text in summary if text.startswith("[INFO]")]
         self.findings.stopped_early |= any(text.endswith(" SKIPPED") for text in modules)
         failures = sum(" FAILURE [" in text for text in modules)
         reasons = line.count_below("Failed to execute goal")

@@ -1,11 +1,15 @@
 """Mocha, whose totals come before its list of failures."""
 
+import re
+
 from bot.reading.logs.lines import Line
 from bot.reading.logs.messages import first_lines
 from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Runner, number
 
 _DEEPEST_SUITE = 15
+# A test's own frame, or the file that Mocha names when the test runs out of time.
+_TEST_FILE = re.compile(r"(?:at Context\.\S+|resolves\.) \((?:file://)?([^()]+?)(?::\d+:\d+)?\)$")
 
 
 class Mocha(Runner):
@@ -14,7 +18,7 @@ class Mocha(Runner):
     def reset(self) -> None:
         self._total = 0
 
-    @on(r" +(\d+) failing$")
+    @on(r" +(\d+) failing$", r" +[✖×] (\d+) of \d+ tests? failed:$")
     def failures_counted(self, line: Line) -> None:
         self.begin(line)
         self._total = number(line[1])
@@ -34,7 +38,9 @@ class Mocha(Runner):
             self.findings.trouble("error", message)
             self.count += 1
         else:
-            self.fail(" › ".join(filter(None, titles)), message, name=titles[-1])
+            below = line.below(100, until=f"  {self.count + 2}) ")
+            file = next((found[1] for text in below if (found := _TEST_FILE.search(text))), None)
+            self.fail(" › ".join(filter(None, titles)), message, name=titles[-1], file=file)
         if self.count == self._total:
             self.end(line)
 

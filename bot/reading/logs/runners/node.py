@@ -24,7 +24,7 @@ class NodeTest(Runner):
         if not (location := re.fullmatch(r"test at (.*):\d+:\d+", next(line.above(1), ""))):
             return
         file, message = location[1], first_lines(line.below(4, until="test at "))
-        if not message:
+        if not message or re.search(r"ms\) # ", line[1]):  # A test that is marked "todo" may fail.
             return
         if line[1].endswith(file) or "did not finish before its parent" in message:
             self.findings.trouble("error", f"{line[1]}: {message}")

@@ -9,8 +9,9 @@ from bot.reading.logs.rules import on
 from bot.reading.logs.runner import Runner, number
 
 _DIRECTIVE = re.compile(r"(?<!\\)#\s*(?:todo|skip)", re.I)
-_COMMENT = re.compile(r" # (?:time=.*|in \d+ ?ms)$| in \d+ms$")
+_COMMENT = re.compile(r" # (?:time=.*|in \d+ ?ms)$| in \d+ms$| \{$")
 _RESULT = re.compile(r"(?:not )?ok\b ?(\d*)")
+_DEEPEST = 10
 _FILE = re.compile(r"\S+\.(?:[cm]?[jt]sx?|t)")
 
 
@@ -20,6 +21,7 @@ class Tap(Runner):
     def reset(self) -> None:
         self._planned: int | None = None
         self._children: Capped[tuple[int, list[str], str]] = Capped()
+        self._parents: dict[int, str] = {}
         self._tests_failed = 0
         self._has_last_result = False
 
@@ -35,11 +37,18 @@ class Tap(Runner):
         title = _COMMENT.sub("", line[3]).replace("\\#", "#") or f"test {line[2]}"
         self._tests_failed += 1
         self.running = True
+        self._parents = {level: name for level, name in self._parents.items() if level < depth}
+        if _has_failure_in_braces(line, depth) and len(self._parents) < _DEEPEST:
+            self._parents[depth] = title
+            return
+        if self._parents:
+            self._children.append((min(self._parents), [*self._parents.values(), title], _diagnosis(line)))
+            return
         line.charge(len(self._children) // 20)
         # A subtest's result comes before its parent's, which then only repeats it.
         subtests = {key: child for key, child in self._children.items() if child[0] > depth}
         for key, (_, titles, message) in subtests.items():
-            self._children[key] = (depth, [title, *titles][-10:], message)
+            self._children[key] = (depth, [title, *titles][-_DEEPEST:], message)
         if not subtests or any("'hookFailed'" in text for text in line.below(6)):
             self._children.append((depth, [title], _diagnosis(line)))
 
@@ -85,6 +94,12 @@ class Tap(Runner):
             else:
                 self.fail(" › ".join(titles), message, name=titles[-1])
         self._children.clear()
+
+
+def _has_failure_in_braces(result: Line, depth: int) -> bool:
+    """Vitest and node-tap can print a parent's result first, and its subtests in braces below."""
+    block = result.below(2000, until=" " * depth + "}") if result.text.endswith(" {") else ()
+    return any(text.lstrip().startswith("not ok") and not _DIRECTIVE.search(text) for text in block)
 
 
 def _starts_results(plan: Line) -> bool:

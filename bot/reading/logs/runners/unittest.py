@@ -28,6 +28,7 @@ class Unittest(Runner):
     def reset(self) -> None:
         self._progress: Capped[None] = Capped()
         self._has_unnamed_failure = False
+        self._marks = 0
 
     @on(r"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: (.+)")
     def failure_described(self, line: Line) -> None:
@@ -35,6 +36,9 @@ class Unittest(Runner):
         is_under_rule = re.search("(?:^|[^ =])={40}", next(line.above(1), "")[-100:])
         if not is_under_rule and not ("=" * 70 in line.above(4) and "-" * 70 in line.below(4)):
             return
+        if not self.count and re.fullmatch("[.sxuFE]+", row := [*line.above(2), "", ""][1]):
+            # A run that exits without a word leaves its marks on the next run's row.
+            self._marks = row.count("F") + row.count("E")
         lines = list(line.below(1000, until=_RULE_LINES[0]))
         start = next((index + 1 for index, text in enumerate(lines) if text.startswith(_RULE_LINES[1])), 0)
         end = next((i for i in range(start, len(lines)) if lines[i].startswith(_RULE_LINES[1])), len(lines))
@@ -69,7 +73,8 @@ class Unittest(Runner):
             self.running = self.running or bool(self._progress)
             return
         counts = re.findall(r"(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)", verdict)
-        self.end(line, sum(map(number, counts)) if verdict.startswith("FAILED") else 0, repeats=True)
+        total = sum(map(number, counts)) if verdict.startswith("FAILED") else 0
+        self.end(line, max(total, self._marks), repeats=True)
 
     def running_test(self, line: Line) -> str | None:
         if " ..." not in line.text and not line.has_above(" ..."):

@@ -21,7 +21,10 @@ class StrayErrors(Listener):
         r"PHP Parse error: ",
     )
     def compile_error(self, line: Line) -> None:
-        self.job.suspect("compile", line.text)
+        if 'VSTestTask" task returned false' in line.text:  # as some versions say of any failed test
+            self.job.wrapper_failed(line)
+        else:
+            self.job.suspect("compile", line.text)
 
     @on(r"\S+\.go:\d+:\d+: ")
     def go_error(self, line: Line) -> None:
@@ -31,7 +34,7 @@ class StrayErrors(Listener):
 
     @on(
         r"CMake Error\b|ninja: (?:build stopped|error)|configure: error: ",
-        r"\S+ : error (?:MSB|NETSDK)\d+|Build FAILED\.$",
+        r"\S+ : error (?:MSB|NETSDK)\d+",
         r"error: command '.*' failed",
         r"ERROR: failed to (?:solve|build)|docker: Error response from daemon",
         r"(?:Sphinx error|Warning, treated as error):",
@@ -83,6 +86,10 @@ class StrayErrors(Listener):
     @on(r"\*\*\* Test killed|timeout: sending signal|Timeout \(\d+:\d\d:\d\d\)!$")
     def timed_out(self, line: Line) -> None:
         self.job.suspect("timeout", line.text)
+
+    @on(r"(?:\.[.sSxu]*[FE]|[FE]+\.)[.sSxuFE]*$", r"F+$")
+    def failure_marked(self, line: Line) -> None:
+        self.job.marked_at = self.job.position
 
     @on(
         rf"\s*{_COUNTS}\d+ (?:tests?|specs?|scenarios?),? \(?{_COUNTS}[1-9]\d* (?:failures?|failed)\b",

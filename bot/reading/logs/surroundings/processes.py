@@ -30,6 +30,12 @@ class Processes(Listener):
     def died(self, line: Line) -> None:
         self.job.process_died(line, line[1])
 
+    @on(r"Node\.js v\d+\.\d+\.\d+$")
+    def node_died(self, line: Line) -> None:
+        """So ends an uncaught exception. Before the totals, it may be a process that a test started."""
+        if self.job.command_failed_tests and not any(runner.running for runner in self.job.runners):
+            self.job.suspect("crash", "Node.js ended with an uncaught exception after the tests.")
+
     @on(r".*(?:\bIF |exit code:? |exit status |exited with (?:code )?)(-107374\d{4}|322122\d{4})\b")
     def died_on_windows(self, line: Line) -> None:
         cause = _WINDOWS_EXCEPTIONS.get(number(line[1]) % 2**32, "exception")
