@@ -7,7 +7,8 @@ from tests.simulator.scene import WIDGETS, Scene
 
 
 async def take_tour(scene: Scene) -> None:
-    for stop in (_app, _files, _issues, _pull_requests, _checks, _other_ci, _actions, _refusals, _upheavals):
+    content = (_files, _issues, _tracker, _pull_requests, _history)
+    for stop in (_app, *content, _checks, _other_ci, _actions, _refusals, _upheavals):
         await stop(scene)
     await scene.github.drain()
 
@@ -58,6 +59,35 @@ async def _issues(scene: Scene) -> None:
     await scene.post(f"{path}/comments", {"body": "Too late"})
     issue.delete()
     await scene.get(path)
+
+
+async def _tracker(scene: Scene) -> None:
+    issue = (await scene.post("/issues", {"title": "Flaky tests", "body": "None", "labels": ["bug"]})).json
+    for change in (
+        {"title": "Flaky tests, ranked", "body": None},
+        {"state": "closed", "state_reason": "not_planned"},
+        {"state": "open"},
+        {"title": ""},
+    ):
+        await scene.call("PATCH", issue["url"], change)
+    scene.repo.open_pull_request(body=f"Fixes #{issue['number']}", labels=["bug"]).merge()
+    await scene.call("PATCH", issue["url"], {"state": "open", "state_reason": "reopened"})
+    scene.repo.push({"fix.py": "pass"}, message=f"Fix #{issue['number']}")
+    await scene.get(f"/issues/{issue['number']}/events")
+    await scene.get("/issues?labels=bug&state=all&since=2020-01-01T00:00:00Z&sort=updated&direction=asc")
+    await scene.get("/issues?creator=usher%5Bbot%5D&state=closed&per_page=100")
+    scene.repo.has_issues = False
+    await scene.post("/issues", {"title": "Nowhere to go"})
+    scene.repo.has_issues = True
+
+
+async def _history(scene: Scene) -> None:
+    head = scene.repo.open_pull_request(fork=True).head_sha
+    tip = scene.repo.push({"later.py": "pass"})
+    for basehead in (f"main...{head}?per_page=1", f"{tip}...main", f"{'f' * 40}...main"):
+        await scene.get(f"/compare/{basehead}")
+    for query in ("", "?sha=main&until=2090-01-01T00:00:00Z&per_page=1", "?sha=missing"):
+        await scene.get(f"/commits{query}")
 
 
 async def _pull_requests(scene: Scene) -> None:
@@ -117,7 +147,7 @@ async def _actions(scene: Scene) -> None:
         Job("macos", "cancelled", annotations=["The strategy configuration was canceled"]),
         Job("windows", "timed_out", log_status=410),
         Job("docs", "skipped"),
-        Job("lint"),
+        Job("lint", minutes=12),
     ]
     for pull in (None, scene.repo.open_pull_request(), scene.repo.open_pull_request(fork=True)):
         run = scene.repo.finish_run(pull, jobs=jobs)

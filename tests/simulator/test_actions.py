@@ -108,3 +108,11 @@ async def test_annotations_belong_to_the_jobs_check_run(scene):
     annotations = (await scene.call("GET", job["check_run_url"] + "/annotations")).json
     assert [each["message"] for each in annotations] == ["A sibling failed", "The operation was canceled."]
     assert scene.repo.check_runs(run.commit.sha) == []
+
+
+async def test_a_long_job_does_not_move_its_run(scene):
+    run = scene.repo.finish_run(jobs=[Job("slow", minutes=12), Job("quick", "failure")])
+    assert (run.updated_at - run.created_at).total_seconds() < 60
+    run.rerun()
+    for slow, _ in run.attempts:
+        assert (slow.check.completed_at - slow.check.started_at).total_seconds() == 12 * 60

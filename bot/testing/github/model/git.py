@@ -1,7 +1,7 @@
 """Just enough of Git: commits that hold whole trees, and the differences between them."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -20,6 +20,13 @@ class Commit:
     author: str
     message: str
     created_at: datetime
+
+    def ancestry(self) -> Iterator["Commit"]:
+        """This commit, then its parent, and so on."""
+        commit: Commit | None = self
+        while commit:
+            yield commit
+            commit = commit.parent
 
 
 @dataclass(frozen=True)

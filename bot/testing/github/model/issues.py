@@ -9,6 +9,7 @@ from datetime import datetime
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
 
+from ..payloads.common import api_url
 from ..payloads.issues import comment_json, issue_json, label_json
 from ..payloads.repositories import repository_json
 
@@ -161,9 +162,12 @@ class Conversation(ABC):
         self.labels.remove(label.name)
         self._record_label("unlabeled", label, by)
 
-    def close(self, by: str = "maintainer", reason: str | None = "completed") -> None:
+    def close(
+        self, by: str = "maintainer", reason: str | None = "completed", commit_id: str | None = None
+    ) -> None:
         self.state, self.state_reason, self.closed_at = "closed", reason, self.world.now()
-        self.record("closed", by, state_reason=reason)
+        commit_url = f"{api_url(self.repository)}/commits/{commit_id}" if commit_id else None
+        self.record("closed", by, state_reason=reason, commit_id=commit_id, commit_url=commit_url)
         self.announce("closed", by)
 
     def reopen(self, by: str = "maintainer") -> None:

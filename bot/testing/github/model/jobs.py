@@ -34,7 +34,8 @@ class Job:
 
     A text `log` is the output of the step that went wrong, and is served with Actions' time stamps and
     markers. Bytes, and the chunks that a callable yields, are served as they are. None means that there is
-    no log. An annotation is a message, or a mapping of the API's fields.
+    no log. An annotation is a message, or a mapping of the API's fields. `minutes` moves the job's own
+    `completed_at` and nothing else, so that may lie after the end of its run.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Job:
     steps: list[Step] | None = None
     log_status: int | None = None
     annotations: Sequence[str | Mapping[str, Any]] = ()
+    minutes: float | None = None
 
     def all_steps(self) -> list[Step]:
         text = self.log if isinstance(self.log, str) else ""
@@ -88,7 +90,8 @@ class JobRun:
         self.outcome = outcome
         self.check.status, self.check.conclusion = "completed", outcome.conclusion
         self.check.started_at = started_at
-        self.check.completed_at = started_at + duration(outcome)
+        length = duration(outcome) if outcome.minutes is None else timedelta(minutes=outcome.minutes)
+        self.check.completed_at = started_at + length
         self.check.annotations = outcome.all_annotations()
 
     def timed_steps(self) -> Iterator[tuple[Step, datetime]]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..payloads.pulls import pull_request_json, pull_request_links_json
 from ..payloads.repositories import commit_json
 from . import git
+from .closing import close_fixed_issues
 from .git import Change, Commit, Edits
 from .issues import Conversation
 
@@ -99,6 +100,9 @@ class PullRequest(Conversation):
         self.record("merged", by, commit_id=self.merge_commit.sha)
         self.close(by, reason=None)
         self.repository.move_branch(self.base, self.merge_commit, by=by)
+        if self.base == self.repository.default_branch:
+            close_fixed_issues(self.repository, self.body or "", by)
+            close_fixed_issues(self.repository, self.merge_commit.message, by, self.merge_commit.sha)
         return self.merge_commit.sha
 
     def enter_merge_queue(self, by: str = "maintainer") -> str:

@@ -11,6 +11,7 @@ from ..payloads.issues import label_json
 from ..payloads.repositories import push_json
 from . import git
 from .checks import CheckRun, CheckSuite
+from .closing import close_fixed_issues
 from .git import Commit, Edits
 from .issues import Conversation, Issue, Label
 from .jobs import Job
@@ -39,6 +40,7 @@ class Repository:
         self.private = private
         self.parent = parent
         self.archived = False
+        self.has_issues = True
         self.default_branch = "main"
         self.created_at = self.pushed_at = self.world.now()
         self.former_names: list[str] = []
@@ -59,6 +61,12 @@ class Repository:
     @property
     def full_name(self) -> str:
         return f"{self.owner.login}/{self.name}"
+
+    @property
+    def issues(self) -> list[Issue]:
+        """Oldest first, without pull requests and without those deleted or transferred."""
+        issues = (each for each in self.conversations.values() if isinstance(each, Issue))
+        return [issue for issue in issues if not (issue.deleted or issue.moved_to)]
 
     @property
     def pull_requests(self) -> list[PullRequest]:
@@ -125,6 +133,8 @@ class Repository:
         if forced:
             commit.parent = tip.parent
         self.move_branch(branch, commit, by=by, forced=forced)
+        if branch == self.default_branch:
+            close_fixed_issues(self, message, by, commit.sha)
         return commit.sha
 
     def move_branch(self, branch: str, commit: Commit, *, by: str, forced: bool = False) -> None:

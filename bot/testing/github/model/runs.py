@@ -99,7 +99,7 @@ class Run:
         derived = worst(job.check.conclusion for job in self.jobs) or "success"
         self.status = "completed"
         self.conclusion = conclusion or ("failure" if derived == "timed_out" else derived)
-        ends = [job.check.completed_at for job in self.jobs if job.check.completed_at]
+        ends = [job.check.started_at + duration(job.outcome) for job in self.jobs if job.outcome]
         self.updated_at = max([self.world.now(), *ends])
         if self.jobs:
             self.suite.announce("completed", self.triggered_by)

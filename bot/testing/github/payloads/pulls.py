@@ -1,14 +1,13 @@
-"""Pull requests and their files."""
+"""Pull requests."""
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 from ..model import git
 from .accounts import user_json
-from .common import Json, api_url, identity, timestamp, web_url
+from .commits import line_counts
+from .common import Json, api_url, identity, timestamp
 from .issues import conversation_json, html_url, issue_url
 from .repositories import repository_json
 
@@ -74,7 +73,7 @@ def listed_pull_request_json(pull: PullRequest) -> Json:
 
 
 def pull_request_json(pull: PullRequest) -> Json:
-    counts = [_line_counts(change) for change in pull.changes]
+    counts = [line_counts(change) for change in pull.changes]
     return {
         **listed_pull_request_json(pull),
         "merged": pull.merged_by is not None,
@@ -101,28 +100,6 @@ def minimal_pull_request_json(pull: PullRequest) -> Json:
         "head": {"ref": pull.branch, "sha": pull.head_sha, "repo": repository},
         "base": {"ref": pull.base, "sha": pull.merge_base.sha, "repo": repository},
     }
-
-
-def changed_file_json(pull: PullRequest, change: git.Change) -> Json:
-    added, deleted = _line_counts(change)
-    path = quote(change.path, safe="")
-    return {
-        "sha": git.object_id(change.after or change.before or b""),
-        "filename": change.path,
-        "status": change.status,
-        "additions": added,
-        "deletions": deleted,
-        "changes": added + deleted,
-        "blob_url": f"{web_url(pull.repository)}/blob/{pull.head_sha}/{path}",
-        "raw_url": f"{web_url(pull.repository)}/raw/{pull.head_sha}/{path}",
-        "contents_url": f"{api_url(pull.repository)}/contents/{path}?ref={pull.head_sha}",
-        **({"previous_filename": change.previous_path} if change.previous_path else {}),
-    }
-
-
-def _line_counts(change: git.Change) -> tuple[int, int]:
-    before, after = (Counter((content or b"").splitlines()) for content in (change.before, change.after))
-    return (after - before).total(), (before - after).total()
 
 
 def _commit_count(pull: PullRequest) -> int:

@@ -80,7 +80,8 @@ def repository_json(repository: Repository) -> Json:
         **dict.fromkeys(
             ("size", "stargazers_count", "watchers", "watchers_count", "forks", "forks_count"), 0
         ),
-        **dict.fromkeys(("has_issues", "has_projects", "has_downloads", "has_wiki"), True),
+        "has_issues": repository.has_issues,
+        **dict.fromkeys(("has_projects", "has_downloads", "has_wiki"), True),
         **dict.fromkeys(("has_pages", "has_discussions", "disabled", "is_template"), False),
         "archived": repository.archived,
         "open_issues": open_issues,

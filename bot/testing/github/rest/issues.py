@@ -1,7 +1,5 @@
 """Issues and their comments, which serve pull requests too."""
 
-from datetime import UTC, datetime
-
 from ..model.issues import Comment, Conversation, Reaction
 from ..payloads.accounts import user_json
 from ..payloads.common import identity, timestamp
@@ -53,12 +51,7 @@ def list_events(request: Request) -> Reply:
 @route("GET", ISSUE + "/comments", *EITHER)
 def list_comments(request: Request) -> Reply:
     comments = find_conversation(request).comments
-    if "since" in request.query:
-        try:
-            since = datetime.fromisoformat(request.query["since"])
-        except ValueError:
-            raise invalid("IssueComment", "since") from None
-        since = since.replace(tzinfo=since.tzinfo or UTC)
+    if since := request.moment("since", "IssueComment"):
         comments = [comment for comment in comments if comment.updated_at >= since]
     return request.page(comments, comment_json)
 

@@ -1,6 +1,7 @@
 """Labels, of a repository and on its issues."""
 
 import re
+from typing import Any
 
 from ..payloads.issues import label_json, labels_json
 from .issues import EITHER, ISSUE, find_conversation
@@ -49,8 +50,7 @@ def add_labels(request: Request) -> Reply:
     given = request.body.get("labels") if isinstance(request.body, dict) else request.body
     if not isinstance(given, list) or not given:
         raise malformed("At least 1 label is required.")
-    names = [_valid_name(each if isinstance(each, str) else required_text(each, "name")) for each in given]
-    for name in names:
+    for name in label_names(given):
         conversation.add_label(name, by=request.app.login)
     return Reply(labels_json(conversation))
 
@@ -63,6 +63,10 @@ def remove_label(request: Request) -> Reply:
         raise ApiError(404, "Label does not exist")
     conversation.remove_label(label.name, by=request.app.login)
     return Reply(labels_json(conversation))
+
+
+def label_names(given: list[Any]) -> list[str]:
+    return [_valid_name(each if isinstance(each, str) else required_text(each, "name")) for each in given]
 
 
 def _valid_name(name: str) -> str:

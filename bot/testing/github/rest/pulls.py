@@ -1,7 +1,8 @@
 """Pull requests."""
 
 from ..model.pulls import PullRequest
-from ..payloads.pulls import changed_file_json, listed_pull_request_json, pull_request_json
+from ..payloads.commits import changed_file_json
+from ..payloads.pulls import listed_pull_request_json, pull_request_json
 from .routing import REPO, Reply, Request, not_found, route
 
 PULL = REPO + "/pulls/{pull_number}"
@@ -36,7 +37,10 @@ def get_pull(request: Request) -> Reply:
 @route("GET", PULL + "/files", "pull_requests")
 def list_files(request: Request) -> Reply:
     pull = _find_pull(request)
-    return request.page(pull.changes[:MAX_LISTED_FILES], lambda change: changed_file_json(pull, change))
+    return request.page(
+        pull.changes[:MAX_LISTED_FILES],
+        lambda change: changed_file_json(pull.repository, pull.head_sha, change),
+    )
 
 
 def _find_pull(request: Request) -> PullRequest:

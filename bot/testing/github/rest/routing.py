@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from urllib.parse import unquote, urlencode
 
@@ -90,6 +91,16 @@ class Request:
     def number(self, parameter: str) -> int:
         return int(self.parameters[parameter])
 
+    def moment(self, name: str, resource: str) -> datetime | None:
+        """The time that a query parameter gives, if it is there."""
+        if name not in self.query:
+            return None
+        try:
+            moment = datetime.fromisoformat(self.query[name])
+        except ValueError:
+            raise invalid(resource, name) from None
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
+
     def require(self, *any_of: str) -> None:
         level = "write" if self.call.is_write else "read"
         if not any(self.app.may(permission, level) for permission in any_of):
@@ -173,7 +184,7 @@ def _pattern(template: str) -> re.Pattern[str]:
             return "(?:/(?P<path>.*))?"
         if name.endswith(("_id", "_number")) and name != "workflow_id":
             return f"/(?P<{name}>[0-9]+)"
-        return f"/(?P<{name}>{'.+' if name == 'ref' else '[^/]+'})"
+        return f"/(?P<{name}>{'.+' if name in ('ref', 'basehead') else '[^/]+'})"
 
     rest = re.sub(r"/\{(\w+)\}", segment, template.removeprefix(REPO))
     repository = "(?:/repos/(?P<owner>[^/]+)/(?P<repo>[^/]+)|/repositories/(?P<repository_id>[0-9]+))"
