@@ -15,6 +15,7 @@ class Findings:
         self.failed: Capped[FailedTest] = Capped()
         self.failures_seen = 0
         """Unlike `failed`, this grows when the same test fails again."""
+        self.passed_count = 0
         self.flaked: Capped[TestName] = Capped()
         self.problems: list[Trouble] = []
         self.matched: list[WatchHit] = []
@@ -57,6 +58,7 @@ class Findings:
             flaked=tuple(test for test in self.flaked.values() if test.id not in self.failed),
             matched=tuple(self.matched),
             failed_steps=tuple(self.failed_steps.values()),
+            passed_count=self.passed_count,
         )
 
     def _distinct_failures(self) -> tuple[FailedTest, ...]:

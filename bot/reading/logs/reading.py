@@ -70,6 +70,8 @@ class LogReading:
     """Failed, then passed when the runner tried again."""
     matched: tuple[WatchHit, ...] = ()
     failed_steps: tuple[FailedStep, ...] = ()
+    passed_count: int = 0
+    """By the runners' own totals, summed over runs. Go counts packages, and some runners give no count."""
 
     @property
     def other_failure(self) -> bool:

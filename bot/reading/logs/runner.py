@@ -68,11 +68,14 @@ class Runner(Listener):
             self._awaited.add(text.encode())
             self.job.awaited[text.encode()] = then
 
+    def count_passed(self, tests: int) -> None:
+        self.findings.passed_count += max(tests, 0)
+
     def passed_on_retry(self, test: str) -> None:
         self.failures.pop(test, None)
         self.findings.flake(test)
 
-    def end(self, line: Line, total: int | None = None, *, repeats: bool = False) -> None:
+    def end(self, line: Line, total: int | None = None, *, repeats: bool = False, passed: int = 0) -> None:
         """Close the run, checking the calls of `fail` against the runner's own total.
 
         With `repeats`, the runner may print a failure more often than it counts it.
@@ -80,6 +83,7 @@ class Runner(Listener):
         if total is not None and (self.count < total or (self.count > total and not repeats)):
             evidence = f"{self.title} counts {total} failed, but {self.count} could be read"
             self.findings.trouble("incomplete", f"{evidence}: {line.text.strip()}")
+        self.count_passed(passed)
         self.job.totals_read_at = self.job.position
         if self.began_at is not None:
             self.job.clear_suspicions(self.began_at)

@@ -108,10 +108,10 @@ class DotnetTest(Runner):
     def cleanup_failed(self, line: Line) -> None:
         self.findings.trouble("error", line.text)
 
-    def end(self, line: Line, total: int | None = None, *, repeats: bool = False) -> None:
+    def end(self, line: Line, total: int | None = None, *, repeats: bool = False, passed: int = 0) -> None:
         if self._crashes > self._blamed:
             self.findings.trouble("crash", "The test host process crashed.")
-        super().end(line, total, repeats=repeats)
+        super().end(line, total, repeats=repeats, passed=passed)
 
     def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
         if self._has_totals and self._projects <= 0:

@@ -181,7 +181,8 @@ class Pytest(Runner):
         self._choose(failures, errors)
         for test in self._rerun.keys() - self.failures.keys():
             self.findings.flake(test)
-        self.end(line, failures + errors)
+        # "3 subtests passed" is left out, as no number stands beside its "passed".
+        self.end(line, failures + errors, passed=tally(totals, "passed"))
 
     def _choose(self, failures: int | None, errors: int | None) -> None:
         details: dict[tuple[str, bool], list[_Entry]] = {}

@@ -66,7 +66,7 @@ class Unittest(Runner):
         else:
             self._has_unnamed_failure = True
 
-    @on(r"Ran \d+ tests? in [\d.]+ ?s$")
+    @on(r"Ran (\d+) tests? in [\d.]+ ?s$")
     def run_ended(self, line: Line) -> None:
         verdicts = (text for text in line.below(30) if re.match(r"(?:OK|FAILED|NO TESTS RAN)\b", text))
         if (verdict := next(verdicts, None)) is None:
@@ -74,7 +74,11 @@ class Unittest(Runner):
             return
         counts = re.findall(r"(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)", verdict)
         total = sum(map(number, counts)) if verdict.startswith("FAILED") else 0
-        self.end(line, max(total, self._marks), repeats=True)
+        unpassed = re.findall(r"(?:skipped|SKIP|expected failures)=(\d+)", verdict)
+        # Each failed subtest is counted, but only its test ran.
+        failed = len(self.failures) if self.count >= total else total
+        passed = number(line[1]) - failed - sum(map(number, unpassed))
+        self.end(line, max(total, self._marks), repeats=True, passed=passed)
 
     def running_test(self, line: Line) -> str | None:
         if " ..." not in line.text and not line.has_above(" ..."):
