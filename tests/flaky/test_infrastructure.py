@@ -143,3 +143,62 @@ def test_a_compiler_plug_in_that_cannot_be_fetched_is_no_compile_error():
     )
 
     assert decide(installing(output)).retry
+
+
+@pytest.mark.parametrize("output", OUTAGES)
+@pytest.mark.parametrize(
+    "later",
+    [
+        "retrying\nadded 400 packages\nModuleNotFoundError: No module named 'cart'",
+        "the schema is out of date",
+        "##[error]the schema is out of date",
+        "##[group]Run the checks\nthe schema is out of date",
+        "x" * 70_000,
+    ],
+    ids=range(5),
+)
+def test_an_outage_that_the_step_got_over_explains_nothing(output, later):
+    assert not decide(installing(f"{output}\n{later}")).retry
+
+
+NPM_ENDING = (
+    f"{NPM}\nnpm error 503 Service Unavailable\nnpm error A complete log of this run can be found in: /a.log"
+)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"{NPM_ENDING}\nmake: *** [Makefile:2: install] Error 1",
+        f"{NPM_ENDING}\nretrying\n{NPM_ENDING}\nGiving up.",
+        f"{OUTAGES[4]}\n[ERROR] \n[ERROR] Re-run Maven using the -X switch.\n[ERROR] [Help 1] http://help.test",
+        f"{OUTAGES[8]}\n\n* Try:\n> Run with --info.\n\n* Exception is:\norg.gradle.api.ResolveException: a\n"
+        + "\tat org.gradle.A.b(A.java:1)\n" * 300
+        + "\nBUILD FAILED in 3s\n2 actionable tasks: 2 executed",
+        f"{OUTAGES[9]}\nE: Unable to fetch some archives, maybe run apt-get update?",
+        f"{OUTAGES[11]}\nSee 'docker run --help'.",
+    ],
+    ids=range(6),
+)
+def test_a_tool_s_own_ending_may_follow_the_outage(output):
+    assert decide(installing(output)).retry
+
+
+def test_a_second_npm_command_s_error_is_not_the_first_s_ending():
+    assert not decide(installing(f"{NPM_ENDING}\nnpm error path /a\nnpm error command failed")).retry
+
+
+def test_an_earlier_hiccup_does_not_hide_the_outage():
+    assert decide([Job("test", steps=[Step("Tools", "./tools", NPM), failing("Install", "./i", NPM)])]).retry
+
+
+@pytest.mark.parametrize(
+    ("later", "retry"),
+    [
+        ("Ask your administrator.\nExiting.", True),
+        ("Retrying\nbad schema", False),
+        ("compiling\n" * 6, False),
+    ],
+)
+def test_a_few_lines_may_follow_a_maintainer_s_pattern(later, retry):
+    assert decide(installing(f"no licence\n{later}"), infrastructure=["no licence"]).retry == retry

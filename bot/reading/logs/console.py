@@ -80,7 +80,7 @@ class Console:
             if not is_custom:
                 self._apply_rules(start, stop)
             elif not self._job.echoing:
-                self._patterns.read(self._buffer[start:stop])
+                self._patterns.read(self._buffer[start:stop], Line(self._buffer, start, stop, self._effort))
         self._notice_awaited(end)
 
     def _find(self, regex: Any, end: int, *, is_custom: bool) -> Iterator[tuple[int, int, bool]]:

@@ -18,7 +18,7 @@ class Findings:
         self.passed_count = 0
         self.flaked: Capped[TestName] = Capped()
         self.problems: list[Trouble] = []
-        self.matched: list[WatchHit] = []
+        self.matched: dict[str, list[WatchHit]] = {}
         self.failed_steps: Capped[FailedStep] = Capped()
         self._sources: dict[str, object] = {}
 
@@ -56,7 +56,7 @@ class Findings:
             problems=tuple(self.problems),
             stopped_early=self.stopped_early,
             flaked=tuple(test for test in self.flaked.values() if test.id not in self.failed),
-            matched=tuple(self.matched),
+            matched=tuple(hit for hits in self.matched.values() for hit in hits),
             failed_steps=tuple(self.failed_steps.values()),
             passed_count=self.passed_count,
         )

@@ -60,6 +60,16 @@ class Line:
     def count_below(self, text: str) -> int:
         return self._buffer.count(text.encode(), self._end, self._end + NEARBY_BYTES)
 
+    def raw_below(self) -> Iterator[str | None]:
+        """The next lines with their annotation marks, and then None if the log goes on out of view."""
+        start, furthest = self._end + 1, self._end + NEARBY_BYTES
+        while (end := self._buffer.find(b"\n", start, furthest)) >= 0:
+            self._effort.spend()
+            yield self._buffer[start : min(end, start + ID_LENGTH)].decode(errors="replace").rstrip()
+            start = end + 1
+        if len(self._buffer) >= furthest:
+            yield None
+
     def charge(self, items: int) -> None:
         """Account for going through this many earlier failures."""
         self._effort.spend(items)

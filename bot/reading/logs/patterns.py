@@ -1,14 +1,21 @@
 """A maintainer's own patterns: those that name failed tests, and those to look out for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import re2
 
+from bot.reading.logs.endings import rest_of_step
 from bot.reading.logs.job import Job
 from bot.reading.logs.limits import ID_LENGTH, MESSAGE_LENGTH
+from bot.reading.logs.lines import Line
 from bot.reading.logs.reading import WatchHit
 from bot.reading.logs.rules import compile_pattern
+
+_MOST_HITS = 500
+"""A pattern that matches more often is no longer looked for."""
+_STEPS_KEPT = 5
 
 
 class MaintainerPatterns:
@@ -16,6 +23,7 @@ class MaintainerPatterns:
         self._job = job
         self._failed_tests = self._compile(failed_tests)
         self._watch = self._compile(watch)
+        self._hits: Counter[str] = Counter()
 
     def searches(self) -> list[Any]:
         """Expressions that find every line still of interest, in one pass where they can be joined."""
@@ -27,17 +35,27 @@ class MaintainerPatterns:
                 pass  # Too large together, or two groups share a name.
         return list(patterns.values())
 
-    def read(self, line: bytes) -> None:
-        findings = self._job.findings
+    def read(self, line: bytes, place: Line) -> None:
         for pattern, regex in list(self._watch.items()):
             if found := regex.search(line):
                 start = max(0, found.start() - MESSAGE_LENGTH // 2)
                 evidence = line[start : start + MESSAGE_LENGTH].decode(errors="replace").strip()
-                findings.matched.append(WatchHit(pattern, evidence, findings.step))
-                del self._watch[pattern]
+                self._add_hit(pattern, evidence, place)
         for regex in self._failed_tests.values():
             for found in regex.finditer(line):
                 self._add_failure(next(filter(None, found.groups()), b"" if regex.groups else found[0]), line)
+
+    def _add_hit(self, pattern: str, evidence: str, place: Line) -> None:
+        findings = self._job.findings
+        self._hits[pattern] += 1
+        after = None
+        if self._hits[pattern] < _MOST_HITS:
+            after = rest_of_step(place)
+        else:
+            del self._watch[pattern]
+        earlier = [hit for hit in findings.matched.get(pattern, ()) if hit.step != findings.step]
+        hit = WatchHit(pattern, evidence, findings.step, after)
+        findings.matched[pattern] = [*earlier, hit][-_STEPS_KEPT:]
 
     def _add_failure(self, name: bytes, line: bytes) -> None:
         findings = self._job.findings

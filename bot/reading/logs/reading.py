@@ -49,9 +49,13 @@ class Trouble:
 
 
 class WatchHit(NamedTuple):
+    """A pattern's last match in a step."""
+
     pattern: str
     line: str
     step: int
+    after: tuple[str, ...] | None = None
+    """The rest of the step's output, less blank lines and stack frames; None if there is much of it."""
 
 
 class FailedStep(NamedTuple):
@@ -71,7 +75,7 @@ class LogReading:
     matched: tuple[WatchHit, ...] = ()
     failed_steps: tuple[FailedStep, ...] = ()
     passed_count: int = 0
-    """By the runners' own totals, summed over runs. Go counts packages, and some runners give no count."""
+    """By the runners' own totals, summed over runs. `go test` and Gradle give no usable count."""
 
     @property
     def other_failure(self) -> bool:

@@ -69,7 +69,9 @@ class Runner(Listener):
             self.job.awaited[text.encode()] = then
 
     def count_passed(self, tests: int) -> None:
-        self.findings.passed_count += max(tests, 0)
+        # CTest counts its test programs, and shows the totals of only some.
+        if self.title == "CTest" or not self.job.is_running("CTest"):
+            self.findings.passed_count += max(tests, 0)
 
     def passed_on_retry(self, test: str) -> None:
         self.failures.pop(test, None)

@@ -120,9 +120,10 @@ def test_a_maintainers_pattern_names_an_unknown_runners_tests():
     assert kinds(log, failed_test_patterns=[r"^BAD (cart\S+)"]) == {"incomplete"}
 
 
-def test_watch_gives_each_patterns_first_hit_outside_the_script():
-    log = job(step("echo 503"), step("./fetch", "got 503 once\ngot 503 twice\n", 1))
-    assert read(log, watch=["503", "never"]).matched == (("503", "got 503 once", 2),)
+def test_watch_gives_each_patterns_last_hit_outside_the_script():
+    log = job(step("echo 503"), step("./fetch", "got 503 once\ngot 503 twice\n\nbye\n", 1))
+    after = ("bye", "##[error]Process completed with exit code 1.")
+    assert read(log, watch=["503", "never"]).matched == (("503", "got 503 twice", 2, after),)
 
 
 def test_a_bad_pattern_is_reported():

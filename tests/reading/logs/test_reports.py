@@ -111,3 +111,29 @@ def test_trx(failed, troubles):
 )
 def test_tap_must_meet_its_plan(rest, troubles):
     assert outline(f"1..2\nnot ok 1 - adds\n{rest}".encode()) == (["adds"], troubles)
+
+
+def test_a_bazel_target_with_no_report_of_its_own_is_no_failed_test():
+    case = '<testcase name="shop/cart_test"><error message="exited with error code 1"/></testcase>'
+    assert outline(f'<testsuite name="shop/cart_test" errors="1">{case}</testsuite>'.encode()) == (
+        [],
+        ["error"],
+    )
+
+
+def test_only_cases_that_ran_count_as_passed():
+    cases = '<testcase name="a"><skipped/></testcase><testcase name="b" status="notrun"/><testcase name="c"/>'
+    assert read_log([f"<testsuite>{cases}</testsuite>".encode(), report()]).passed_count == 1
+
+
+@pytest.mark.parametrize(
+    ("test", "outcome"),
+    [
+        ("Cart › adds up", '<failure message="a.ts:2:9 adds up">[web] › a.ts:2:9\n\nError: empty</failure>'),
+        ("adds up", '<failure message="failed adds up">Scenario: adds up\nMessage:\nError: empty</failure>'),
+        ("adds up", '<failure message="Traceback (most recent call last):&#10;  add()&#10;Error: empty"/>'),
+    ],
+)
+def test_the_error_is_found_behind_a_heading(test, outcome):
+    (failed,) = read_log([report(test, outcome)]).failed
+    assert (failed.name, failed.message) == ("adds up", "Error: empty")

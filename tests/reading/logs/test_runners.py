@@ -71,6 +71,58 @@ def test_sample(name):
     assert outline(read(name)) == (set(failed.split()), set(troubles.split()))
 
 
+PASSED = {
+    "bats.log": 1,
+    "cargo.log": 2,
+    "ctest.log": 1,
+    "googletest.log": 2,
+    "gotestsum.log": 2,
+    "jest-bail.log": 1,
+    "maven-reruns.log": 4,
+    "minitest.log": 0,
+    "mocha.log": 2,
+    "nextest.log": 2,
+    "node-spec.log": 2,
+    "node-tap.log": 2,
+    "phpunit.log": 1,
+    "pytest-sugar.log": 1,
+    "pytest-verbose.log": 3,
+    "rspec.log": 0,
+    "unittest.log": 1,
+    "vitest.log": 1,
+}
+
+
+@pytest.mark.parametrize(("name", "count"), PASSED.items())
+def test_passes_are_counted(name, count):
+    assert read(name).passed_count == count
+
+
+@pytest.mark.parametrize(
+    ("log", "count"),
+    [
+        ("Finished in 1 s\n3 examples, 0 failures, 1 pending\n\n\n3 examples, 0 failures, 1 pending\n", 2),
+        ("Tests:       2 passed, 2 total\n" * 2, 4),
+        (
+            "Passed!  - Failed: 0, Passed: 3,\nTest summary: total: 4, failed: 0, succeeded: 3,\n",
+            3,
+        ),
+        ("TAP version 13\nok 1 a\nok 2 b # SKIP\n1..2\n# tests 2\n# pass  2\n", 1),
+        (
+            "Test project /a\n1: [  PASSED  ] 9 tests.\n2/2 Test #2: b ...***Skipped   0.00 sec\n"
+            "100% tests passed, 0 tests failed out of 2\n",
+            1,
+        ),
+    ],
+)
+def test_no_pass_is_counted_twice_and_no_skip_at_all(log, count):
+    assert read_log([log.encode()]).passed_count == count
+
+
+def test_pytest_s_dots_are_no_unfinished_unittest():
+    assert not read_log([b"test_cart.py ....   [100%]\n=== 4 passed in 0.1s ===\n"]).problems
+
+
 @pytest.mark.parametrize(
     ("name", "test", "message"),
     [

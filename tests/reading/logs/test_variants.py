@@ -120,3 +120,9 @@ def test_a_dead_fork_is_reported_with_its_class():
     assert [trouble.line for trouble in read_log([log.encode()]).problems] == [
         "The forked VM died in shop.CartTest."
     ]
+
+
+def test_a_result_that_tap_only_quotes_is_no_failure():
+    quote = "  ---\n  output: |\n    got:\n      not ok 1 - quoted\n  ...\n"
+    log = f"TAP version 13\nok 1 - a\n{quote}    not ok 1 - real\n    1..1\nnot ok 2 - b\n1..2\n"
+    assert outline(read_log([log.encode()])) == ({"real"}, set())

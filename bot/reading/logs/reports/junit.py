@@ -16,8 +16,11 @@ _NOT_A_TEST: tuple[tuple[TroubleKind, re.Pattern[str]], ...] = (
     ("timeout", re.compile(r"^panic: test timed out", re.M)),
     ("error", re.compile(r"^(?:pytest\.internal|(?:\S+\.)?TestMain)$", re.M)),
     ("error", re.compile(r"\A.*Test execution failure: could be caused by test hooks")),  # jest-junit
+    # Bazel's stand-in for a target that wrote no report. Anything may have gone wrong in it.
+    ("error", re.compile(r"\A.*\n\n(?:exited with error code -?\d+|was terminated by signal .*)$", re.M)),
 )
 _CRASH = re.compile(r"^worker '\w+' crashed|crashed while running|^test abort|^SEGFAULT|^panic: ", re.M)
+_NOT_RUN = ("notrun", "disabled", "skipped", "skip", "suppressed", "ignored", "pending", "undefined")
 _SAYS_NOTHING = ("", "failed", "error", "failure", "test failure", "test setup failure")
 # GoogleTest starts with a place in the source, and PHPUnit with the test's name.
 _PREAMBLE = re.compile(r"\A(?:\S+:\d+|unknown file|[\w\\]+::\w+(?: with data set .*)?)\n")
@@ -28,7 +31,7 @@ class JUnit:
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
         self._errors: list[Element] = []
-        self._is_flaky = self._may_fail = False
+        self._is_flaky = self._may_fail = self._is_skipped = False
 
     def read(self, element: Element) -> None:
         if element.tag in ("failure", "error"):
@@ -38,10 +41,12 @@ class JUnit:
             self._is_flaky = True
         elif element.tag == "skipped":
             self._may_fail = element["type"] == "todo"
+            self._is_skipped = True
         elif element.tag == "testcase":
             if not self._may_fail:
                 self._read_case(element)
-            self._errors, self._is_flaky, self._may_fail = [], False, False
+            self._errors = []
+            self._is_flaky = self._may_fail = self._is_skipped = False
         elif element.tag in ("testsuite", "testsuites"):
             self._check_totals(element)
 
@@ -58,6 +63,8 @@ class JUnit:
             case.count_failures(1)
             self._errors.append(Element("failure", {}, case))
         if not self._errors:
+            states = {case["status"].lower(), case["result"].lower()}
+            findings.passed_count += not self._is_skipped and states.isdisjoint(_NOT_RUN)
             if self._is_flaky:
                 findings.flake(_identify(case)[0])
             return
@@ -93,13 +100,24 @@ def _identify(case: Element) -> tuple[str, str]:
     if " " in scope and scope.endswith(f" {name}"):  # Mocha's reporter
         return f"{scope.removesuffix(name)}› {name}", name
     if " " in scope or _SOURCE_FILE.fullmatch(scope) or " " in parse_test(name).name:
-        return f"{scope} › {name}", name.rpartition(" > ")[2]
+        return f"{scope} › {name}", re.split(" [>›] ", name)[-1]
     return f"{scope}{'::' if '::' in name else '.'}{name}", ""
+
+
+def _only_names_the_test(message: str, error: Element) -> bool:
+    """As Playwright's and Cucumber's messages do, which would give all of a test's errors one signature."""
+    title = error.parent["name"].rpartition(" › ")[2] if error.parent else ""
+    found = re.fullmatch(r"(?:\S+:\d+:\d+|failed) (.+)", message)
+    return found is not None and found[1] == title
 
 
 def _message(error: Element) -> str:
     """The error as the console would show it, so that both give one signature."""
     message, lines = _PREAMBLE.sub("", error["message"]), _PREAMBLE.sub("", error.text.strip()).splitlines()
+    if message.startswith("Traceback") and not lines:
+        lines = message.splitlines()
+    if lines and _only_names_the_test(message, error):
+        return first_lines(line for line in lines[1:] if line.strip() != "Message:") or first_lines(lines)
     if "panicked at" in message:
         return panic_message(lines or message.splitlines())
     if error["type"] and lines and lines[0].startswith(error["type"]):

@@ -37,6 +37,7 @@ class Trx:
                 self._classes[test_id] = element["className"].partition(",")[0][:300]
         elif element.tag == "Counters":
             self._total = sum(number(element[outcome]) for outcome in _FAILED)
+            self._findings.passed_count += max(number(element["passed"]), 0)
         elif element.tag == "Text" and _RUN_BROKE.search(element.text):
             self._findings.trouble("crash", first_lines(element.text.splitlines()))
         elif element.tag == "Text" and _is_error_of_the_run(element):

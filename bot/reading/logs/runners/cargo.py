@@ -6,7 +6,7 @@ from bot.reading.logs.findings import combine
 from bot.reading.logs.lines import Line
 from bot.reading.logs.messages import panic_message
 from bot.reading.logs.rules import on
-from bot.reading.logs.runner import Runner, number
+from bot.reading.logs.runner import Runner, number, tally
 
 _UNFINISHED = re.compile(r"test (\S+)(?: - should panic)? \.\.\.(?! (?:ok|FAILED|ignored))")
 _OVERFLOW = re.compile(r"thread '(\S+)'.* has overflowed its stack")
@@ -45,7 +45,7 @@ class CargoTest(Runner):
                 test = re.sub(r" - compile(?: fail)?$", "", test)
                 self._fail(test, described[test].message if test in described else "")
             self.count = len(listed)
-        self.end(line, number(line[1]))
+        self.end(line, number(line[1]), passed=tally(line.text, "passed"))
 
     @on(r"\s*process didn't exit successfully: .*\((signal: .*|exit (?:code|status): .*)\)$")
     def binary_died(self, line: Line) -> None:

@@ -14,7 +14,7 @@ class CTest(Runner):
     title = "CTest"
 
     def reset(self) -> None:
-        self._total = 0
+        self._total = self._skipped = 0
         self._messages: Capped[str] = Capped()
 
     @on(r"Test project \S")
@@ -23,6 +23,7 @@ class CTest(Runner):
 
     @on(r" *(?:\d+/\d+ )?Test +#\d+: (.+?) \.*(?:\*\*\*|Subprocess|Child)(.*?) +[\d.]+ sec$")
     def attempt_failed(self, line: Line) -> None:
+        self._skipped += line[2].startswith("Skipped")
         if not line[2].startswith(("Skipped", "Not Run (Disabled)")):
             output = line.below(200, until=tuple(" " * width + "Start " for width in range(4, 12)))
             errors = (text for text in output if any(sign in text.lower() for sign in _SIGNS_OF_ERROR))
@@ -30,10 +31,11 @@ class CTest(Runner):
             self._messages[line[1]] = "" if is_silent else first_lines(errors, 1)
             self.running = True
 
-    @on(r"\d+% tests passed(?:, (\d+) tests? failed)? out of \d+")
+    @on(r"\d+% tests passed(?:, (\d+) tests? failed)? out of (\d+)")
     def totals_shown(self, line: Line) -> None:
         self.job.interrupt_runners(line, inside=self)
         self._total, self.running = number(line[1]), True
+        self.count_passed(number(line[2]) - self._total - self._skipped)
         if not self._total:
             self._conclude(line)
 

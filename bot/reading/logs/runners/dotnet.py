@@ -6,7 +6,7 @@ from itertools import takewhile
 from bot.reading.logs.lines import Line
 from bot.reading.logs.messages import first_lines
 from bot.reading.logs.rules import on
-from bot.reading.logs.runner import Runner, number
+from bot.reading.logs.runner import Runner, number, tally
 
 _HEADING = re.compile(r" +(\S.*?) \((?:< )?(?:\d+[a-z]+ ?)+\):(.*)")
 _FRAME = re.compile(r"\s+at ([\w.+`]+)\.(\w+)\(.*?\)(?: in (.*):line \d+)?")
@@ -18,7 +18,7 @@ class DotnetTest(Runner):
     title = "dotnet test"
 
     def reset(self) -> None:
-        self._total = 0
+        self._total = self._passed = 0
         self._projects = 0
         self._has_totals = False
         self._crashes = self._blamed = 0
@@ -48,16 +48,16 @@ class DotnetTest(Runner):
 
     @on(r"(?:Passed|Failed|Skipped)! +- Failed: +(\d+),", r"Total tests: \d+\. Passed: \d+\. Failed: (\d+)")
     def project_ended(self, line: Line) -> None:
-        self._add_totals(number(line[1]))
+        self._add_totals(number(line[1]), tally(line.text, "Passed:"))
 
     @on(r"Total tests: \d+$", r"Test run summary: \w+!")
     def totals_listed(self, line: Line) -> None:
-        counts = (re.fullmatch(r" +[Ff]ailed: (\d+)", text) for text in line.below(6))
-        self._add_totals(next((number(found[1]) for found in counts if found), 0))
+        counts = " ".join(text.lower() for text in line.below(6) if re.fullmatch(r" +\w+: \d+", text))
+        self._add_totals(tally(counts, "failed:"), tally(counts, "passed:", "succeeded:"))
 
     @on(r"Test summary: total: \d+, failed: (\d+)")
     def command_ended(self, line: Line) -> None:
-        self.end(line, number(line[1]))
+        self.end(line, number(line[1]), passed=tally(line.text, "succeeded:"))
         errors = re.match(r"Build failed with (\d+) error", next(line.below(1), ""))
         if errors and number(errors[1]) > number(line[1]):
             self.findings.trouble("build", f"The build has more errors than failed tests: {errors[0]}s")
@@ -115,7 +115,7 @@ class DotnetTest(Runner):
 
     def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
         if self._has_totals and self._projects <= 0:
-            self.end(line, self._total)
+            self.end(line, self._total, passed=self._passed)
         else:
             super().interrupt(line)
 
@@ -129,7 +129,8 @@ class DotnetTest(Runner):
         self.fail(test, first_lines(text for text in error if text != "Stack Trace:"), file=file)
         self._has_totals = False
 
-    def _add_totals(self, failed: int) -> None:
+    def _add_totals(self, failed: int, passed: int = 0) -> None:
+        self._passed += passed
         self._total += failed
         self._projects -= 1
         self._has_totals = self.running = True

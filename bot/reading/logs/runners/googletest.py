@@ -34,7 +34,7 @@ class GoogleTest(Runner):
                 break
         self.fail(line[1], message)
 
-    @on(rf"{_NUMBERED}\[  PASSED  \] \d+ tests?\.")
+    @on(rf"{_NUMBERED}\[  PASSED  \] (\d+) tests?\.")
     def run_ended(self, line: Line) -> None:
         total = 0
         for text in (re.sub(r"^\d+: ", "", text) for text in line.below(5000)):
@@ -47,7 +47,7 @@ class GoogleTest(Runner):
             elif not text.startswith("[  SKIPPED"):
                 break
         self.count = len(self.failures)
-        self.end(line, total, repeats=True)
+        self.end(line, total, repeats=True, passed=number(line[1]))
 
     def interrupt(self, line: Line, *, log_ended: bool = False) -> None:
         if self.job.is_running("CTest"):

@@ -47,4 +47,6 @@ class Gotestsum(Runner):
         if tally(line.text, "error", "errors"):
             self.findings.trouble("compile", line.text)
         self.count = self._listed
-        self.end(line, tally(line.text, "failure", "failures"))
+        failed = tally(line.text, "failure", "failures")
+        passed = tally(line.text, "test", "tests") - failed - tally(line.text, "skipped")
+        self.end(line, failed, passed=passed)

@@ -69,9 +69,9 @@ class Jest(Runner):
     @on(r"Tests: +((?:\d+ \w+, )*\d+ total)$")
     def run_ended(self, line: Line) -> None:
         if not self._is_repeated([line.text]):
-            self.end(line, tally(line[1], "failed"), repeats=True)
+            self.end(line, tally(line[1], "failed"), repeats=True, passed=tally(line[1], "passed"))
         self._last_totals = line.text
 
     def _is_repeated(self, totals: Iterable[str]) -> bool:
         """With --bail, Jest prints its totals twice."""
-        return not self.running and self._last_totals in totals
+        return not self.running and "failed" in self._last_totals and self._last_totals in totals

@@ -60,6 +60,8 @@ class Maven(Runner):
     @on(rf"{_LEVEL}Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$")
     def module_ended(self, line: Line) -> None:
         total = tally(line.text, "Failures:", "Errors:")
+        if not line.text.startswith("[INFO] [INFO]"):
+            self.count_passed(tally(line.text, "run:") - total - tally(line.text, "Skipped:"))
         if not total and not tally(line.text, "Flakes:"):
             return
         listed, flaky = _read_results(line)

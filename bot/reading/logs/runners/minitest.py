@@ -5,7 +5,7 @@ import re
 from bot.reading.logs.lines import Line
 from bot.reading.logs.messages import first_lines
 from bot.reading.logs.rules import on
-from bot.reading.logs.runner import Runner, number
+from bot.reading.logs.runner import Runner, number, tally
 
 _TEST = re.compile(r"(.+?#.+?)(?: \[(\S+):\d+\])?:$")
 
@@ -35,7 +35,9 @@ class Minitest(Runner):
 
     @on(r"\d+ (?:runs|tests), \d+ assertions, (\d+) failures, (\d+) errors, \d+ skips")
     def run_ended(self, line: Line) -> None:
-        self.end(line, number(line[1]) + number(line[2]), repeats=True)
+        failed = number(line[1]) + number(line[2])
+        passed = tally(line.text, "runs", "tests") - failed - tally(line.text, "skips")
+        self.end(line, failed, repeats=True, passed=passed)
 
     @on(r"Interrupted\. Exiting\.\.\.")
     def stopped(self, line: Line) -> None:

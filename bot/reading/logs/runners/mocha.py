@@ -18,6 +18,10 @@ class Mocha(Runner):
     def reset(self) -> None:
         self._total = 0
 
+    @on(r" +(\d+) passing \(\d+\w+\)$")
+    def passes_counted(self, line: Line) -> None:
+        self.count_passed(number(line[1]))
+
     @on(r" +(\d+) failing$", r" +[✖×] (\d+) of \d+ tests? failed:$")
     def failures_counted(self, line: Line) -> None:
         self.begin(line)

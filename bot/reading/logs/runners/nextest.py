@@ -42,7 +42,7 @@ class Nextest(Runner):
             if listed := re.match(r"\s*(?:TRY \d+ )?FAIL" + _TEST, text):
                 self.fail(f"{listed[1]}::{listed[2]}")
         self.count = len(self.failures)
-        self.end(line, tally(line[2], "failed", "timed", "exec"))
+        self.end(line, tally(line[2], "failed", "timed", "exec"), passed=tally(line[2], "passed"))
 
 
 def _output_below(line: Line) -> Iterator[str]:

@@ -14,6 +14,10 @@ class NodeTest(Runner):
     def reset(self) -> None:
         self._total = 0
 
+    @on(r"ℹ pass (\d+)$")
+    def passes_counted(self, line: Line) -> None:
+        self.count_passed(number(line[1]))
+
     @on(r"ℹ (?:fail|cancelled) ([1-9]\d*)$")
     def failures_counted(self, line: Line) -> None:
         self._total += number(line[1])

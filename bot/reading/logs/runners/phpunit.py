@@ -59,4 +59,6 @@ class PHPUnit(Runner):
 
     @on(r"Tests: \d+, Assertions: \d+", r"OK \(\d+ tests?, \d+ assertions?\)", r"No tests executed!")
     def run_ended(self, line: Line) -> None:
-        self.end(line, tally(line.text, "Errors:", "Failures:"), repeats=self._is_testdox)
+        failed = tally(line.text, "Errors:", "Failures:")
+        ran = tally(line.text, "Tests:", "test", "tests") - tally(line.text, "Skipped:", "Incomplete:")
+        self.end(line, failed, repeats=self._is_testdox, passed=ran - failed)

@@ -4,7 +4,7 @@ from bot.reading.logs.limits import Capped
 from bot.reading.logs.lines import Line
 from bot.reading.logs.messages import first_lines
 from bot.reading.logs.rules import on
-from bot.reading.logs.runner import Runner, number
+from bot.reading.logs.runner import Runner, number, tally
 
 
 class RSpec(Runner):
@@ -34,6 +34,10 @@ class RSpec(Runner):
     def totals_shown(self, line: Line) -> None:
         if line[2]:
             self.findings.trouble("collection", line.text)
+        # The sum that parallel_tests prints has no such line above it.
+        if any(text.startswith("Finished in ") for text in line.above(3)):
+            ran = tally(line.text, "example", "examples") - tally(line.text, "pending")
+            self.count_passed(ran - number(line[1]))
         if not self._is_describing and 0 < number(line[1]) == self._listed:
             self.end(line)  # parallel_tests adds up the totals of its processes.
             return

@@ -11,6 +11,7 @@ from bot.reading.logs.runner import Runner, number
 _DIRECTIVE = re.compile(r"(?<!\\)#\s*(?:todo|skip)", re.I)
 _COMMENT = re.compile(r" # (?:time=.*|in \d+ ?ms)$| in \d+ms$| \{$")
 _RESULT = re.compile(r"(?:not )?ok\b ?(\d*)")
+_TEXT_BLOCK = re.compile(r" +[\w-]+: [|>][+-]?")
 _DEEPEST = 10
 _FILE = re.compile(r"\S+\.(?:[cm]?[jt]sx?|t)")
 
@@ -22,7 +23,7 @@ class Tap(Runner):
         self._planned: int | None = None
         self._children: Capped[tuple[int, list[str], str]] = Capped()
         self._parents: dict[int, str] = {}
-        self._tests_failed = 0
+        self._tests_failed = self._not_passed = 0
         self._has_last_result = False
 
     @on(r"TAP version \d+$")
@@ -31,9 +32,10 @@ class Tap(Runner):
 
     @on(r"( *)not ok(?: +(\d+))?(?: +-)?( .*)?$")
     def test_failed(self, line: Line) -> None:
-        if _DIRECTIVE.search(line[3]):
-            return
+        self._not_passed += line.text.startswith("not")
         depth = len(line.text) - len(line.text.lstrip())
+        if _DIRECTIVE.search(line[3]) or _is_quoted(line, depth):
+            return
         title = _COMMENT.sub("", line[3]).replace("\\#", "#") or f"test {line[2]}"
         self._tests_failed += 1
         self.running = True
@@ -52,6 +54,10 @@ class Tap(Runner):
         if not subtests or any("'hookFailed'" in text for text in line.below(6)):
             self._children.append((depth, [title], _diagnosis(line)))
 
+    @on(r"ok\b.*# *(?i:skip|todo)")
+    def test_skipped(self, line: Line) -> None:
+        self._not_passed += 1
+
     @on(r"1\.\.(\d+)(?: *#.*)?$")
     def planned(self, line: Line) -> None:
         if self._planned is not None:
@@ -60,6 +66,7 @@ class Tap(Runner):
             self._record()
             totals = (re.fullmatch(r"# fail +(\d+)", text) for text in line.below(6))
             self.count = self._tests_failed
+            self.count_passed(self._passes(line))
             self.end(line, next((number(found[1]) for found in totals if found), None), repeats=True)
         elif number(line[1]) and (self.running or _starts_results(line)):
             self._planned, self.running = number(line[1]), True
@@ -76,9 +83,14 @@ class Tap(Runner):
         if self._planned is not None and (
             self._has_last_result or self._last_number(line, 300) == self._planned
         ):
-            self.end(line)
+            self.end(line, passed=self._planned - self._not_passed)
         else:
             super().interrupt(line)
+
+    def _passes(self, plan: Line) -> int:
+        """Node's totals count nested tests. Others' may count a skipped test as passed."""
+        totals = re.search(r"^# suites \d+\n# pass (\d+)$", "\n".join(plan.below(3)), re.MULTILINE)
+        return number(totals[1]) if totals else number(plan[1]) - self._not_passed
 
     def _note_last_result(self) -> None:
         self._has_last_result = True
@@ -94,6 +106,16 @@ class Tap(Runner):
             else:
                 self.fail(" › ".join(titles), message, name=titles[-1])
         self._children.clear()
+
+
+def _is_quoted(result: Line, depth: int) -> bool:
+    """Is it part of a text in another result's YAML block?"""
+    for text in filter(None, result.above(200) if depth else ()):
+        if (indent := len(text) - len(text.lstrip())) < depth:
+            if not indent or _TEXT_BLOCK.fullmatch(text):
+                return indent > 0
+            depth = indent
+    return False
 
 
 def _has_failure_in_braces(result: Line, depth: int) -> bool:

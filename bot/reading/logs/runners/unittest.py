@@ -17,6 +17,7 @@ _RESULT = re.compile(r"(?:^| \.\.\.) (?:ok|FAIL|ERROR(?!:)|SKIP|skipped|expected
 _RUN_OR_TEST_ENDED = re.compile(
     r"Ran \d|##\[group\]Run |(?:ok|FAIL|ERROR)$|skipped '|SKIP\b|expected failure"
 )
+_ROW_OF_MARKS = re.compile(r"[.sxXFE]* +\[ *[\d/%]+\]")
 _FRAME = re.compile(r'  File "(.*)", line \d+, in (\w+)')
 _RULE_LINES = ("=" * 20, "-" * 20)
 
@@ -118,7 +119,8 @@ def _unfinished_test(upwards: Iterable[str]) -> str | None:
         if _RUN_OR_TEST_ENDED.match(text):
             return None
         description, dots, rest = text.partition(" ...")
-        if not dots:
+        # pytest puts a row of dots after a file's name.
+        if not dots or description.endswith(".py") or _ROW_OF_MARKS.fullmatch(rest):
             continue
         if _RESULT.search(rest):
             return None

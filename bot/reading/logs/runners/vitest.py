@@ -35,4 +35,4 @@ class Vitest(Runner):
 
     @on(r" +Tests  ((?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)|no tests)$")
     def run_ended(self, line: Line) -> None:
-        self.end(line, tally(line[1], "failed"), repeats=True)
+        self.end(line, tally(line[1], "failed"), repeats=True, passed=tally(line[1], "passed"))
