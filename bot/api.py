@@ -4,20 +4,44 @@ from pydantic import Field
 
 from bot.context import Context
 from bot.flaky import api as flaky
-from bot.model.details import CiJob, CiStep, Comment, Fact, LabelChange, PastRetry, RecentRetries
-from bot.model.markup import code, link, listed, plain
+from bot.model.details import (
+    CiJob,
+    CiStep,
+    Comment,
+    Commit,
+    Fact,
+    LabelChange,
+    OpenedIssue,
+    PastRetry,
+    RecentRetries,
+)
+from bot.model.markup import cell, code, link, listed, plain
 from bot.model.options import LabelName, Mode, Options
-from bot.model.outcomes import Label, Note, Outcome, Outcomes, Passed, Problem, Record, Retry, Skipped, Wake
+from bot.model.outcomes import (
+    Label,
+    Note,
+    Outcome,
+    Outcomes,
+    OwnIssue,
+    Passed,
+    Problem,
+    Record,
+    Reopen,
+    Retry,
+    Skipped,
+    Wake,
+)
 from bot.model.rules import Request, command, rule
 from bot.model.subjects import CiRun, Issue, MergeGroup, PullRequest, Repository, SubjectKey, User
+from bot.reading.ci_links import ci_runs_in, platform_in
 from bot.reading.environment import KNOWN_FACTS, read_environment
 from bot.reading.flaky_reports import read_flaky_report
-from bot.reading.identity import lookup_key, same_test
+from bot.reading.identity import lookup_key, parse_test, same_test
 from bot.reading.jira_keys import corrected_title, find_keys, title_with_key
-from bot.reading.logs import LogReading, read_log
+from bot.reading.logs import FailedTest, LogReading, read_log
 from bot.reading.markdown import prose
 from bot.reading.patterns import NarrowRegex, PathPattern, PathPatterns, Regex
-from bot.reading.references import fixed_issues
+from bot.reading.references import duplicated_issue, fixed_issues
 from bot.reading.templates import Review, Section, Template, review_report
 
 __all__ = [
@@ -26,8 +50,10 @@ __all__ = [
     "CiRun",
     "CiStep",
     "Comment",
+    "Commit",
     "Context",
     "Fact",
+    "FailedTest",
     "Field",
     "Issue",
     "Label",
@@ -38,9 +64,11 @@ __all__ = [
     "Mode",
     "NarrowRegex",
     "Note",
+    "OpenedIssue",
     "Options",
     "Outcome",
     "Outcomes",
+    "OwnIssue",
     "Passed",
     "PastRetry",
     "PathPattern",
@@ -50,6 +78,7 @@ __all__ = [
     "RecentRetries",
     "Record",
     "Regex",
+    "Reopen",
     "Repository",
     "Request",
     "Retry",
@@ -60,16 +89,21 @@ __all__ = [
     "Template",
     "User",
     "Wake",
+    "cell",
+    "ci_runs_in",
     "code",
     "command",
     "corrected_title",
+    "duplicated_issue",
     "find_keys",
     "fixed_issues",
     "flaky",
     "link",
     "listed",
     "lookup_key",
+    "parse_test",
     "plain",
+    "platform_in",
     "prose",
     "read_environment",
     "read_flaky_report",

@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from typing import Protocol
 
-from bot.model.details import CiJob, Comment, Fact, LabelChange, PastRetry, RecentRetries
-from bot.model.options import Mode
-from bot.model.subjects import CiRun, Conversation, PullRequest, SubjectKey, User
+from bot.model.details import CiJob, Comment, Commit, Fact, LabelChange, OpenedIssue, PastRetry, RecentRetries
+from bot.model.options import Mode, Options
+from bot.model.subjects import CiRun, Conversation, Issue, PullRequest, SubjectKey, User
 from bot.reading.logs import LogReading
 from bot.reading.templates import Template
 from bot.reading.workflows import Workflow
@@ -42,7 +42,12 @@ class Context(Protocol):
         """The repository's own, or else its owner's."""
 
     async def facts(
-        self, kind: str, *, topics: Sequence[str] | None = None, subject: SubjectKey | None = None
+        self,
+        kind: str,
+        *,
+        topics: Sequence[str] | None = None,
+        subject: SubjectKey | None = None,
+        since: datetime | None = None,
     ) -> Sequence[Fact]:
         """This repository's facts, in the order recorded; `subject` is the one whose job recorded them.
 
@@ -55,8 +60,29 @@ class Context(Protocol):
     async def is_skipped(self, rule: str, subject: SubjectKey) -> bool:
         """Whether a maintainer said `/usher skip RULE` there."""
 
-    async def pull_requests(self, run: CiRun) -> Sequence[PullRequest]:
+    def options(self, rule: str) -> Options | None:
+        """Another rule's options, if it is on."""
+
+    async def labelled_issues(self, label: str, limit: int) -> Sequence[Issue]:
+        """Open ones, newest first."""
+
+    async def opened_issues(self) -> Sequence[OpenedIssue]:
+        """Those that Usher has opened for an `OwnIssue`."""
+
+    async def closing_commit(self, issue: Issue) -> Commit | None:
+        """The commit that closed it, or else the default branch's head at that moment."""
+
+    async def contains(self, ref: str, commit: str) -> bool | None:
+        """Whether a branch or commit has that commit in its history; None if GitHub knows either not."""
+
+    async def pull_requests(self, run: CiRun, *, closed_too: bool = False) -> Sequence[PullRequest]:
         """The open pull requests whose head the run tested, oldest first; those from forks too."""
+
+    async def recent_runs(self) -> Sequence[CiRun]:
+        """The repository's latest finished runs, where the CI server lists them."""
+
+    async def earlier_attempt(self, run: CiRun) -> CiRun | None:
+        """The attempt before this one, for `jobs` and `read_log`, where the CI server can tell."""
 
     async def runs(self, pull_request: PullRequest) -> Sequence[CiRun]:
         """The CI runs of its head."""

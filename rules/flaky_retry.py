@@ -87,10 +87,10 @@ async def judge_run(run: CiRun, options: FlakyRetry, ctx: Context) -> Outcomes:
     if run.conclusion in _FAILED and run.attempt not in retried:
         async for outcome in _judge_failure(run, next(iter(pull_requests), None), options, ctx):
             yield outcome
-    elif run.conclusion not in (None, *_FAILED):
+    elif pull_requests and run.conclusion not in (None, *_FAILED):
         yield flaky.Attempt.of(run).record(run)
     for pull_request in pull_requests:
-        yield Wake(pull_request.key)
+        yield Wake(pull_request.key, insist=True)
 
 
 @rule
@@ -125,7 +125,7 @@ async def retry(pr: PullRequest, options: FlakyRetry, ctx: Context, request: Req
         yield Record(
             _REQUESTS, f"{request.id}:{run.key}", data, topic=f"{run.key}:{run.attempt}", at=request.at
         )
-        yield Wake(run.key)
+        yield Wake(run.key, insist=True)
 
 
 def _is_for_pull_request(run: CiRun) -> bool:
@@ -250,10 +250,15 @@ async def _knowledge(
     branch_runs = (
         [each for each in await ctx.branch_runs(run, branch) if each.id != run.id] if may_be_broken else []
     )
+    entries = flaky.registry_entries(await ctx.facts(flaky.REGISTRY, topics=topics))
     return flaky.Knowledge(
         configured=options.known,
-        entries=flaky.registry_entries(await ctx.facts(flaky.REGISTRY, topics=topics)),
+        entries=entries,
+        missing_fixes={
+            issue for issue, is_in in (await flaky.fixes_in(run, pr, entries, ctx)).items() if is_in is False
+        },
         broken=flaky.broken_tests(tests, on_branch, branch_runs),
+        broken_errors={(fact.data["test"], fact.data["error"]) for fact in on_branch},
         fixed_issues=fixed_issues(f"{pr.title}\n\n{pr.body}", run.repository.full_name) if pr else (),
         title=pr.title if pr else "",
     )

@@ -73,7 +73,7 @@ async def issue_template(issue: Issue, options: IssueTemplate, ctx: Context) -> 
         yield Skipped(f"This reads as {_KINDS.get(review.kind, 'something other than a bug report')}.")
     elif not _lacks_something(review):
         facts = [f"{name} {code(fact.value, 40)}" for name, fact in review.environment.items()]
-        yield Passed(f"Nothing is missing. Environment: {listed(facts) or 'not stated'}.")
+        yield Passed(f"There is nothing more to ask. Environment: {listed(facts) or 'not stated'}.")
     elif not options.ask_maintainers and await ctx.is_maintainer(issue.author):
         yield Skipped("A maintainer opened this.")
     else:
@@ -85,7 +85,7 @@ async def issue_template(issue: Issue, options: IssueTemplate, ctx: Context) -> 
 
 async def _is_flaky_report(issue: Issue, ctx: Context) -> bool:
     entries = flaky.registry_entries(await ctx.facts(flaky.REGISTRY, subject=issue.key))
-    if any(entry.state != "withdrawn" for entry in entries):
+    if any(entry.state != "withdrawn" or entry.closed_as for entry in entries):
         return True
     return (await asyncio.to_thread(read_flaky_report, issue.title, issue.body)).flaky
 

@@ -1,17 +1,13 @@
 """The operator's commands. They work on the database, beside a running server or without one."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from bot.cli.database import open_database, repository_id_of
 from bot.errors import UsageError
 from bot.model.markup import one_line
-
-if TYPE_CHECKING:
-    from bot.store.database import Database
 
 RepositoryName = Annotated[str | None, typer.Argument(metavar="[OWNER/REPO]", show_default=False)]
 Everywhere = Annotated[
@@ -50,8 +46,8 @@ async def _flip(name: str | None, everywhere: bool, *, paused: bool) -> None:
 
     if bool(name) == everywhere:
         raise UsageError("name one repository as OWNER/REPO, or give --all")
-    async with _database() as database:
-        repository_id = await _repository_id(database, name) if name else None
+    async with open_database() as database:
+        repository_id = await repository_id_of(database, name) if name else None
 
         def flip(connection: Connection) -> list[Signal]:
             holders: list[switches.Holder] = (
@@ -78,8 +74,8 @@ async def _flip(name: str | None, everywhere: bool, *, paused: bool) -> None:
 async def _show_decisions(name: str, number: int | None, limit: int) -> None:
     from bot.store.decisions import latest
 
-    async with _database() as database:
-        found = await database.read(latest, await _repository_id(database, name), limit, number)
+    async with open_database() as database:
+        found = await database.read(latest, await repository_id_of(database, name), limit, number)
     for decision in found:
         subject = f"{decision.subject.kind.replace('_', ' ')} {decision.subject.id}".strip()
         lines = [
@@ -96,29 +92,3 @@ async def _show_decisions(name: str, number: int | None, limit: int) -> None:
         print("".join(f"  {one_line(line, 2000)}\n" for line in lines), end="")
     if not found:
         print("No decisions yet.")
-
-
-@asynccontextmanager
-async def _database() -> AsyncIterator["Database"]:
-    from bot.settings import load_settings
-    from bot.store.database import Database, sqlite_path
-
-    url = load_settings().database
-    # Pausing a new, empty database would look like success and stop nothing.
-    if not sqlite_path(url).exists():
-        raise UsageError(
-            f"there is no database at {sqlite_path(url)}; set USHER_DATABASE_URL as for the server"
-        )
-    database = await Database.open(url)
-    try:
-        yield database
-    finally:
-        await database.close()
-
-
-async def _repository_id(database: "Database", name: str) -> int:
-    from bot.store import repositories
-
-    if (found := await database.read(repositories.id_of, name)) is None:
-        raise UsageError(f"Usher has had no event from {one_line(name)}")
-    return found

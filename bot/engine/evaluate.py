@@ -17,7 +17,7 @@ from bot.errors import Moved, Postponed, ServiceError, Unavailable, Uninstalled
 from bot.model.markup import code, plain
 from bot.model.outcomes import Outcome, Record, Skipped, Wake
 from bot.model.rules import Declaration
-from bot.model.subjects import CiRun, Conversation, Subject
+from bot.model.subjects import CiRun, Conversation, PullRequest, Subject
 from bot.store.facts import RESERVED
 
 log = structlog.get_logger()
@@ -29,7 +29,10 @@ async def evaluate(visit: Visit, subject: Subject, ctx: LiveContext) -> list[Rul
     deadline = pacing.ci_rule_deadline if isinstance(subject, CiRun) else pacing.rule_deadline
     results = []
     for rule, options in visit.rules:
-        if not (functions := rule.functions_for(subject.kind)):
+        functions = rule.functions_for(
+            subject.kind, merged=isinstance(subject, PullRequest) and subject.merged
+        )
+        if not functions or (_only_woken(visit) and rule.name not in {each.rule for each in visit.signals}):
             continue
         if skip := skips.get(rule.name):
             verdict = Skipped(f"Skipped by {code(skip.data['by'])}: {plain(skip.data['reason'])}")
@@ -44,8 +47,15 @@ async def evaluate(visit: Visit, subject: Subject, ctx: LiveContext) -> list[Rul
     ]
 
 
+def _only_woken(visit: Visit) -> bool:
+    """A CI run that no webhook has announced is history: the rule that asked may learn from it, no more."""
+    return visit.key.kind == "ci_run" and all(each.rule and not each.insists for each in visit.signals)
+
+
 def applies(visit: Visit, subject: Subject, rule: str) -> bool:
     """What is older than a rule is left alone until its author changes it, or someone asks."""
+    if _only_woken(visit):
+        return False
     if not isinstance(subject, Conversation) or rule in visit.state.adopted:
         return True
     return subject.created_at >= visit.in_force.rules_since.get(rule, visit.now)
@@ -81,7 +91,7 @@ def _checked(outcome: Outcome) -> Outcome:
     """Find here what would otherwise fail later, in the transaction that all the rules share."""
     if not isinstance(outcome, Outcome):
         raise TypeError(f"a rule yielded {outcome!r}, which is no outcome")
-    for name in ("summary", "fix", "details", "name", "kind", "key", "topic"):
+    for name in ("summary", "fix", "details", "name", "kind", "key", "topic", "title", "body"):
         str.encode(getattr(outcome, name, ""))
     if isinstance(outcome, Record):
         if outcome.kind.startswith(RESERVED):

@@ -22,6 +22,7 @@ from bot.engine.rulebook import Rulebook
 from bot.errors import Refused, ServiceError, Unavailable
 from bot.model.options import Configuration
 from bot.model.signals import Signal, now
+from bot.model.subjects import SubjectKey
 from bot.reading.templates import Template, TemplateError, read_template
 from bot.services.github.repository import FileTooLarge, RepositoryApi
 from bot.store import repositories, subjects
@@ -116,10 +117,16 @@ def _save(
     repository_id: int, stored: StoredConfiguration, changed: bool, connection: Connection
 ) -> list[Signal]:
     repositories.save_configuration(connection, repository_id, stored)
+    if not changed:
+        return []
     # A new exemption or a gentler mode should free the pull requests that the old file blocked.
-    blocked = subjects.with_red_check(connection, repository_id) if changed else []
-    set_aside = subjects.release_held(connection, repository_id) if changed else []
-    return [Signal(subject=key, event="configuration") for key in blocked + set_aside]
+    affected = subjects.with_red_check(connection, repository_id) + subjects.release_held(
+        connection, repository_id
+    )
+    return [
+        Signal(subject=key, event="configuration")
+        for key in [SubjectKey(repository_id, "repository", ""), *affected]
+    ]
 
 
 def _is_current(known: KnownRepository) -> bool:

@@ -23,7 +23,7 @@ from bot.engine.visit import Visit
 from bot.engine.write import Writer
 from bot.errors import Refused
 from bot.model.details import LabelChange
-from bot.model.outcomes import Retry
+from bot.model.outcomes import OwnIssue, Retry
 from bot.model.signals import Signal
 from bot.model.state import CheckRun
 from bot.model.subjects import CiRun, Conversation, MergeGroup, PullRequest, Repository, Subject
@@ -34,6 +34,7 @@ from bot.store.decisions import Action
 async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     if isinstance(subject, Repository):
         await _tend_repository(visit)
+        await recover.recover_issues(visit)
     if isinstance(subject, CiRun):
         await recover.recover_retries(visit, subject)
 
@@ -54,6 +55,7 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
         label_changes=await _label_changes(visit, subject, standing, ctx),
         retries=[entry for head in heads for entry in await ctx.retries(head)],
         recent_retries=await ctx.recent_retries() if heads else None,
+        opened_issues=await ctx.opened_issues() if any(each.of(OwnIssue) for each in results) else (),
     )
     circumstances = Circumstances(
         mode=visit.mode,

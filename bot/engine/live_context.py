@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 
 from bot.engine.visit import Visit
 from bot.errors import NotFound, Postponed, Refused
-from bot.model.details import CiJob, Comment, Fact, LabelChange, PastRetry, RecentRetries
-from bot.model.options import Mode
+from bot.model.details import CiJob, Comment, Commit, Fact, LabelChange, OpenedIssue, PastRetry, RecentRetries
+from bot.model.options import Mode, Options
 from bot.model.signals import now
-from bot.model.subjects import CiRun, Conversation, PullRequest, SubjectKey, User
+from bot.model.subjects import CiRun, Conversation, Issue, PullRequest, SubjectKey, User
 from bot.reading.logs import LogReader, LogReading
 from bot.reading.templates import Template
 from bot.reading.workflows import Workflow
+from bot.services.ci import CiProvider
 from bot.store import facts, intents, subjects, switches
 
 Value = TypeVar("Value")
@@ -61,11 +62,16 @@ class LiveContext:
         return await self._visit.engine.files.issue_templates(self._visit.known, self._github)
 
     async def facts(
-        self, kind: str, *, topics: Sequence[str] | None = None, subject: SubjectKey | None = None
+        self,
+        kind: str,
+        *,
+        topics: Sequence[str] | None = None,
+        subject: SubjectKey | None = None,
+        since: datetime | None = None,
     ) -> Sequence[Fact]:
         rules = {rule.name for rule, _ in self._visit.rules}
         return await self._database.read(
-            facts.find_standing, self._visit.key.repository_id, kind, topics, subject, rules
+            facts.find_standing, self._visit.key.repository_id, kind, rules, topics, subject, since
         )
 
     async def skips(self, subject: SubjectKey) -> dict[str, Fact]:
@@ -79,17 +85,39 @@ class LiveContext:
     async def is_skipped(self, rule: str, subject: SubjectKey) -> bool:
         return rule in await self.skips(subject)
 
-    async def pull_requests(self, run: CiRun) -> Sequence[PullRequest]:
+    def options(self, rule: str) -> Options | None:
+        return next((options for each, options in self._visit.rules if each.name == rule), None)
+
+    async def labelled_issues(self, label: str, limit: int) -> Sequence[Issue]:
+        found: list[Issue] = []
+        # A repository may have its issues switched off.
+        with suppress(NotFound):
+            async for issue in self._github.issues(state="open", labels=label):
+                found.append(issue)
+                if len(found) >= limit:
+                    break
+        return found
+
+    async def opened_issues(self) -> Sequence[OpenedIssue]:
+        return await self._once(self._database.read, intents.opened_issues, self._visit.key.repository_id)
+
+    async def closing_commit(self, issue: Issue) -> Commit | None:
+        return await self._once(self._github.closing_commit, issue)
+
+    async def contains(self, ref: str, commit: str) -> bool | None:
+        return await self._once(self._github.contains, ref, commit)
+
+    async def pull_requests(self, run: CiRun, *, closed_too: bool = False) -> Sequence[PullRequest]:
         candidates = await self._once(self._candidates, run)
-        return sorted(
-            (each for each in candidates if each.is_open and each.head_sha == run.head_sha),
-            key=lambda each: each.number,
+        wanted = (
+            each for each in candidates if (closed_too or each.is_open) and each.head_sha == run.head_sha
         )
+        return sorted(wanted, key=lambda each: each.number)
 
     async def _candidates(self, run: CiRun) -> Sequence[PullRequest]:
         # An Actions run from a fork lists no pull requests, and a listed one need not be the one tested.
         if run.pull_request is None and run.head_owner and run.head_branch:
-            return await self._github.open_pull_requests(run.head_owner, run.head_branch)
+            return await self._github.pull_requests(run.head_owner, run.head_branch)
         # Where the CI server knows only the commit, the store knows whose head that is.
         known = await self._database.read(subjects.check_owner, run.repository.id, run.head_sha)
         number = run.pull_request or (int(known.id) if known else None)
@@ -99,12 +127,23 @@ class LiveContext:
             return []
 
     async def runs(self, pull_request: PullRequest) -> Sequence[CiRun]:
+        return await self._from_each_provider(lambda provider: provider.runs(pull_request.head_sha))
+
+    async def recent_runs(self) -> Sequence[CiRun]:
+        return await self._from_each_provider(lambda provider: provider.recent_runs())
+
+    async def _from_each_provider(
+        self, ask: Callable[[CiProvider], Awaitable[Sequence[CiRun]]]
+    ) -> list[CiRun]:
         runs: list[CiRun] = []
         for provider in self._visit.providers.values():
             # An App that follows one CI system need not have the permission for another.
             with suppress(Refused):
-                runs += await provider.runs(pull_request.head_sha)
+                runs += await ask(provider)
         return runs
+
+    async def earlier_attempt(self, run: CiRun) -> CiRun | None:
+        return await self._visit.providers[run.provider].earlier_attempt(run)
 
     async def branch_runs(self, run: CiRun, branch: str) -> Sequence[CiRun]:
         return await self._once(self._visit.providers[run.provider].branch_runs, run, branch)

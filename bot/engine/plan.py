@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from bot.engine import render
 from bot.engine.results import Position, RuleResult
-from bot.model.details import LabelChange, PastRetry, RecentRetries
+from bot.model.details import LabelChange, OpenedIssue, PastRetry, RecentRetries
 from bot.model.markup import code
 from bot.model.options import Mode
-from bot.model.outcomes import Label, Retry
+from bot.model.outcomes import Label, OwnIssue, Reopen, Retry
 from bot.model.signals import digest
 from bot.model.state import CheckRun, CheckState, SubjectState
-from bot.model.subjects import Conversation, Subject
+from bot.model.subjects import Conversation, Issue, Subject
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +24,7 @@ class Actual:
     """None when unknown, which leaves the labels as they are."""
     retries: Sequence[PastRetry] = ()
     recent_retries: RecentRetries | None = None
+    opened_issues: Sequence[OpenedIssue] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,9 @@ class Plan:
     add_labels: list[Label] = field(default_factory=list)
     remove_labels: list[str] = field(default_factory=list)
     retries: list[PlannedRetry] = field(default_factory=list)
+    issues: list[tuple[OwnIssue, OpenedIssue | None]] = field(default_factory=list)
+    """Each with what is there already."""
+    reopen: bool = False
     withheld: list[tuple[str, str]] = field(default_factory=list)
     """What a rule wanted and will not get, each with the reason."""
 
@@ -68,10 +72,26 @@ def make_plan(
     if isinstance(subject, Conversation):
         _plan_labels(plan, subject, positions, actual)
         _plan_comment(plan, subject, results, positions, actual.state, circumstances)
-    for result in results:
-        for retry in () if result.predates_rule else result.of(Retry):
-            _plan_retry(plan, retry, actual, circumstances.mode)
+    acting = [result for result in results if not result.predates_rule]
+    for retry in (each for result in acting for each in result.of(Retry)):
+        _plan_retry(plan, retry, actual, circumstances.mode)
+    _plan_issues(plan, subject, acting, actual, circumstances.mode)
     return plan
+
+
+def _plan_issues(
+    plan: Plan, subject: Subject, results: Sequence[RuleResult], actual: Actual, mode: Mode
+) -> None:
+    opened = {each.key: each for each in actual.opened_issues}
+    for issue in {each.key: each for result in results for each in result.of(OwnIssue)}.values():
+        there = opened.get(issue.key)
+        if there is None or (issue.keep_up_to_date and there.digest != digest(issue.body)):
+            plan.issues.append((issue, there))
+    if isinstance(subject, Issue) and not subject.is_open and any(result.of(Reopen) for result in results):
+        if mode == "advise":
+            plan.withheld.append(("reopen the issue", "the mode is `advise`"))
+        else:
+            plan.reopen = True
 
 
 def check_to_write(wanted: CheckRun, actual: CheckState | None, *, rewrite: bool = False) -> CheckRun | None:

@@ -15,7 +15,7 @@ from bot.engine.rulebook import Rule
 from bot.engine.visit import Engine, Visit
 from bot.errors import Moved, NotFound, Postponed, ServiceError, Unavailable, Uninstalled
 from bot.model.signals import Signal, digest, now
-from bot.model.state import SubjectState
+from bot.model.state import Standing, SubjectState
 from bot.model.subjects import Conversation, Issue, MergeGroup, PullRequest, Subject, SubjectKey
 from bot.services.github.repository import RepositoryApi
 from bot.store import decisions, inbox, intents, repositories, subjects, switches
@@ -69,7 +69,8 @@ async def _visit(
     signals = await _without_echoes(engine, signals)
     if not _concerns(engine.rulebook.values(), signals, state):
         return
-    if key.kind == "ci_run":
+    # The repository's own job also passes on the button that re-runs a check.
+    if key.kind != "repository" and all(signal.is_background for signal in signals):
         github.client.quota.require_spare()
     in_force = await engine.files.configuration(known, github)
     if in_force.outage and key.kind == "ci_run":
@@ -118,11 +119,17 @@ def _concerns(rules: Iterable[Rule], signals: list[Signal], state: SubjectState)
     kind, causes = signals[0].subject.kind, {signal.cause for signal in signals}
     if kind in ("merge_group", "repository") or causes & {"command", "recheck"}:
         return True
-    listening = {function.comments for rule in rules for function in rule.functions_for(kind)}
+    closed = any(signal.event == "pull_request.closed" for signal in signals)
+    functions = [(rule.name, each) for rule in rules for each in rule.functions_for(kind, merged=closed)]
     if causes - {"comment", "author_comment"}:
         # With its rule switched off, what Usher said here still has to be taken back.
-        return bool(listening or state.standings)
-    return "anyone" in listening or ("author" in listening and "author_comment" in causes)
+        return bool(functions or state.standings)
+    return any(
+        each.comments == "anyone"
+        or (each.comments == "author" and "author_comment" in causes)
+        or (each.comments == "where_it_speaks" and state.standings.get(name, Standing()).speaks)
+        for name, each in functions
+    )
 
 
 async def _look(visit: Visit) -> None:
@@ -150,7 +157,7 @@ def _adopt(visit: Visit) -> None:
     for signal in visit.signals:
         if signal.cause in ("authored", "recheck"):
             visit.state.adopted |= {rule.name for rule, _ in visit.rules}
-        elif signal.event == "wake" and signal.rule:
+        elif signal.insists and signal.rule:
             visit.state.adopted.add(signal.rule)
 
 

@@ -6,11 +6,11 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from bot.engine.render import MARKER
+from bot.engine.render import MARKER, issue_marker
 from bot.engine.visit import Visit
 from bot.errors import Postponed
-from bot.model.details import Comment
-from bot.model.signals import digest, now
+from bot.model.details import Comment, OpenedIssue
+from bot.model.signals import Signal, digest, now
 from bot.model.state import CheckState
 from bot.model.subjects import CiRun, Conversation
 from bot.store import intents, subjects
@@ -86,3 +86,24 @@ async def recover_retries(visit: Visit, run: CiRun) -> None:
 async def _look_for_attempt(visit: Visit, run: CiRun) -> Save | None:
     # A person may have started it, but counting it as ours errs on the side of fewer re-runs.
     return (lambda connection: None) if await visit.providers[run.provider].was_restarted(run) else None
+
+
+async def recover_issues(visit: Visit) -> None:
+    repository_id = visit.key.repository_id
+    for opened in await visit.engine.database.read(intents.opened_issues, repository_id):
+        if opened.number is None:
+            await _settle(
+                visit, intents.for_issue(repository_id, opened), partial(_look_for_issue, visit, opened)
+            )
+
+
+async def _look_for_issue(visit: Visit, opened: OpenedIssue) -> Save | None:
+    creator = visit.engine.app.login or await visit.engine.app.identify()
+    async for issue in visit.github.issues(state="all", creator=creator):
+        if issue.body.startswith(issue_marker(opened.key)):
+            await visit.engine.queue.send(
+                [Signal(subject=issue.key, event="opened_by_usher", cause="authored")]
+            )
+            found = intents.for_issue(visit.key.repository_id, replace(opened, number=issue.number))
+            return partial(intents.close, intent=found)
+    return None

@@ -23,13 +23,21 @@ def remember(visit: Visit, results: Sequence[RuleResult], connection: Connection
             # One timer at a time, or each event would start another chain of them.
             prefix = f"timer:{visit.key}:{result.rule}:{subject}:"
             inbox.drop_timers(connection, subject, prefix, after=visit.now)
-            timers.append(Signal(id=f"{prefix}{at.timestamp()}", subject=subject, event="timer", due_at=at))
+            timers.append(
+                Signal(
+                    id=f"{prefix}{at.timestamp()}",
+                    subject=subject,
+                    event="timer",
+                    rule=result.rule,
+                    due_at=at,
+                )
+            )
     return timers + wakes(visit, results)
 
 
 def wakes(visit: Visit, results: Sequence[RuleResult]) -> list[Signal]:
     return [
-        Signal(subject=wake.subject, event="wake", rule=result.rule)
+        Signal(subject=wake.subject, event="wake", rule=result.rule, insists=wake.insist)
         for result in results
         for wake in _own_wakes(visit, result)
         if wake.at is None

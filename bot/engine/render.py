@@ -6,6 +6,8 @@ from bot.engine.configuration import PATHS
 from bot.engine.results import Position
 from bot.model.markup import code, one_line, plain
 from bot.model.options import Mode
+from bot.model.outcomes import OwnIssue
+from bot.model.signals import digest
 from bot.model.state import CheckRun, Conclusion, Finding, Reply
 from bot.model.subjects import MergeGroup, Subject
 
@@ -30,6 +32,14 @@ def comment(sections: Sequence[str]) -> str:
     if not sections:
         return f"{MARKER}\n✅ Resolved. Usher has nothing more to report."
     return f"{MARKER}\n" + _within_limit("\n\n---\n\n".join(sections)) + f"\n\n{_FOOTER}"
+
+
+def issue_marker(key: str) -> str:
+    return f"<!-- usher {digest(key)} -->"
+
+
+def issue_body(issue: OwnIssue) -> str:
+    return f"{issue_marker(issue.key)}\n{_within_limit(issue.body)}"
 
 
 def _section(finding: Finding) -> str:

@@ -1,4 +1,4 @@
-"""Find the rules: every file in the `rules` package is one, named as the file."""
+"""Find the rules: every file or folder in the `rules` package is one, and has its name."""
 
 import importlib
 import pkgutil
@@ -21,8 +21,8 @@ class Rule:
     functions: tuple[RuleFunction, ...]
     commands: tuple[CommandFunction, ...]
 
-    def functions_for(self, kind: SubjectKind) -> list[RuleFunction]:
-        return [function for function in self.functions if function.takes(kind)]
+    def functions_for(self, kind: SubjectKind, *, merged: bool = False) -> list[RuleFunction]:
+        return [each for each in self.functions if each.takes(kind) and (merged or not each.on_merge)]
 
 
 Rulebook = Mapping[str, Rule]
@@ -42,9 +42,11 @@ def find_rules(package: str = "rules") -> Rulebook:
 def _load(package: str, name: str) -> Rule:
     try:
         module = importlib.import_module(f"{package}.{name}")
+        parts = pkgutil.iter_modules(getattr(module, "__path__", []), f"{module.__name__}.")
+        modules = [module, *(importlib.import_module(part.name) for part in parts)]
     except Exception as error:
         raise UsageError(f"rule {name} cannot be loaded: {type(error).__name__}: {error}") from error
-    declarations = _declarations(module)
+    declarations = [declaration for each in modules for declaration in _declarations(each)]
     models = {declaration.options for declaration in declarations}
     if len(models) != 1:
         raise UsageError(

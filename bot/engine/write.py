@@ -1,16 +1,18 @@
 """The one place that changes anything on GitHub."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
 from bot import metrics
 from bot.engine.plan import Plan, PlannedRetry
+from bot.engine.render import issue_body
 from bot.engine.visit import Visit
 from bot.errors import NotFound, Postponed, Refused, ServiceError, Unavailable
-from bot.model.outcomes import Label
-from bot.model.signals import digest, now
+from bot.model.details import OpenedIssue
+from bot.model.outcomes import Label, OwnIssue
+from bot.model.signals import Signal, digest, now
 from bot.model.state import CheckRun, CheckState
 from bot.store import intents, subjects, switches
 from bot.store.decisions import Action
@@ -39,18 +41,26 @@ class Writer:
             for planned in plan.retries:
                 run = planned.retry.run
                 await self._do(f"re-run {run.name}", run.url, partial(self._retry, planned))
-            for label in plan.add_labels:
-                await self._do(f"add the label {label.name}", "", partial(self._add_label, label))
-            for name in plan.remove_labels:
-                await self._do(f"remove the label {name}", "", partial(self._remove_label, name))
-            if plan.comment:
-                await self._do("comment", plan.comment, partial(self._write_comment, plan.comment))
+            await self._write_conversation(plan)
+            for issue, there in plan.issues:
+                what = f"{'update' if there else 'open'} the issue {issue.title}"
+                await self._do(what, "" if there else issue.body, partial(self._write_issue, issue, there))
         finally:
             for intent in self._unsent:
                 await self._database.write(intents.release, intent)
         if plan.check:
             # A pause that came during the write did not see this check run, and must still turn it neutral.
             await self._stop_if_paused()
+
+    async def _write_conversation(self, plan: Plan) -> None:
+        for label in plan.add_labels:
+            await self._do(f"add the label {label.name}", "", partial(self._add_label, label))
+        for name in plan.remove_labels:
+            await self._do(f"remove the label {name}", "", partial(self._remove_label, name))
+        if plan.comment:
+            await self._do("comment", plan.comment, partial(self._write_comment, plan.comment))
+        if plan.reopen:
+            await self._do("reopen the issue", "", self._reopen)
 
     async def react(self, comment_id: int, reaction: str) -> None:
         await self._do(f"react with {reaction}", "", partial(self._github.react, comment_id, reaction))
@@ -157,6 +167,28 @@ class Writer:
         state.comment_digest = digest(body)
         await self._database.write(save)
 
+    async def _reopen(self) -> None:
+        # Its echo is dropped, so the rules are told here; beforehand, in case the answer is lost.
+        await self._visit.engine.queue.send([Signal(subject=self._visit.key, event="reopened_by_usher")])
+        await self._github.update_issue(self._number, state="open")
+
+    async def _write_issue(self, issue: OwnIssue, there: OpenedIssue | None) -> None:
+        intent = partial(intents.for_issue, self._visit.key.repository_id)
+        if there and there.number:
+            await self._database.write(intents.close, intent(replace(there, digest="")))
+            # Nobody wants an issue back that they deleted.
+            with suppress(NotFound):
+                await self._github.update_issue(there.number, body=issue_body(issue))
+            await self._database.write(intents.close, intent(replace(there, digest=digest(issue.body))))
+            return
+        opened = OpenedIssue(key=issue.key, at=now(), digest=digest(issue.body))
+        async with self._intending(intent(opened)):
+            created = await self._github.create_issue(issue.title, issue_body(issue), issue.labels)
+        await self._visit.engine.queue.send(
+            [Signal(subject=created.key, event="opened_by_usher", cause="authored")]
+        )
+        await self._database.write(intents.close, intent(replace(opened, number=created.number)))
+
     async def _retry(self, planned: PlannedRetry) -> None:
         run, intent = planned.retry.run, intents.for_retry(planned.entry)
         try:
@@ -179,9 +211,14 @@ class Writer:
     async def _require_still_current(self, planned: PlannedRetry) -> None:
         """Reading logs takes a while, and re-running an old commit can cancel the new head's CI."""
         run, number = planned.retry.run, planned.retry.pull_request
-        if await self._visit.providers[run.provider].was_restarted(run):
+        provider = self._visit.providers[run.provider]
+        if await provider.was_restarted(run):
             raise Refused("someone else has started the run again", 409)
-        if number is not None:
+        if number is None:
+            newest = next(iter(await provider.branch_runs(run, run.head_branch or "")), run)
+            if newest.head_sha != run.head_sha:
+                raise Refused("the branch has moved on", 409)
+        else:
             pull_request = await self._github.pull_request(number)
             if not pull_request.is_open or pull_request.head_sha != run.head_sha:
                 raise Refused("the pull request has moved on", 409)

@@ -12,8 +12,9 @@ from bot.flaky.decision import (
 )
 from bot.flaky.errors import pasted_errors
 from bot.flaky.explain import DEFAULT_INFRASTRUCTURE
-from bot.flaky.failures import Knowledge
+from bot.flaky.failures import Knowledge, signature, touches
 from bot.flaky.feedback import run_note
+from bot.flaky.fixes import fixes_in
 from bot.flaky.history import (
     ATTEMPTS,
     FAILURES,
@@ -25,14 +26,20 @@ from bot.flaky.history import (
     failures_on_branch,
 )
 from bot.flaky.jobs import RunShape, failed_jobs
-from bot.flaky.registry import REGISTRY, WHOLE_REPORT, Change, Entry, change, registry_entries
+from bot.flaky.overview import BROKEN, Overview, broken_now, overviews
+from bot.flaky.passes import pass_patterns, passed_tests
+from bot.flaky.registry import NO_REPORT, REGISTRY, WHOLE_REPORT, Change, Entry, change, registry_entries
+from bot.flaky.sightings import SIGHTINGS, Sighting, sightings_of
 
 __all__ = [
     "ATTEMPTS",
+    "BROKEN",
     "DEFAULT_INFRASTRUCTURE",
     "FAILURES",
     "MOST_FAILED_JOBS",
+    "NO_REPORT",
     "REGISTRY",
+    "SIGHTINGS",
     "TIMES_IN_A_ROW",
     "WHOLE_REPORT",
     "Attempt",
@@ -41,10 +48,13 @@ __all__ = [
     "Decision",
     "Entry",
     "Knowledge",
+    "Overview",
     "Refusal",
     "RunShape",
+    "Sighting",
     "Situation",
     "attempts",
+    "broken_now",
     "broken_tests",
     "change",
     "decide",
@@ -52,8 +62,15 @@ __all__ = [
     "failed_jobs",
     "failure_records",
     "failures_on_branch",
+    "fixes_in",
+    "overviews",
+    "pass_patterns",
+    "passed_tests",
     "pasted_errors",
     "refusals_before_logs",
     "registry_entries",
     "run_note",
+    "sightings_of",
+    "signature",
+    "touches",
 ]

@@ -15,11 +15,13 @@ MOST_FAILED_JOBS = 5
 
 _NOT_EXCUSED = {
     "new": "not known to be flaky",
-    "suspected": "reported as flaky, but no maintainer has confirmed that",
+    "suspected": "reported as flaky, but not confirmed",
     "fixed": "reported as fixed",
     "new_error": "flaky, but not known to fail in this way",
-    "changed": "in a file that this pull request changes",
+    "changed": "in a file that this pull request changes, or may be",
     "claimed": "what this pull request says it fixes",
+    "forbidden": "flaky, but a maintainer has ruled out retries",
+    "broken_otherwise": "failing on the base branch too, though with another error",
     "broken": "already failing on the base branch",
 }
 

@@ -6,11 +6,27 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.flaky.registry import Entry
-from bot.reading.identity import defines_test, lookup_key, match_tests, same_test
+from bot.flaky.registry import Entry, is_retry_forbidden
+from bot.reading.identity import defines_test, lookup_key, match_tests, parse_test, same_test
 from bot.reading.logs import FailedTest, error_signature
 
-Verdict = Literal["flaky", "broken", "new", "suspected", "fixed", "new_error", "changed", "claimed"]
+Verdict = Literal[
+    "flaky",
+    "broken",
+    "new",
+    "suspected",
+    "fixed",
+    "new_error",
+    "changed",
+    "claimed",
+    "forbidden",
+    "outdated",
+    "broken_otherwise",
+]
+EXCUSED = ("flaky", "outdated")
+"""An outdated failure is of a flaky test whose fix the tested code lacks."""
+
+_TEST_FILE = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?|__tests__)[/_.-]|\.(?:t|bats)$)|[a-z]Tests?\.")
 
 CRASH = "crash"
 """The error signature of every crash, whose last words differ each time."""
@@ -24,9 +40,17 @@ class Knowledge:
     entries: Sequence[Entry] = ()
     broken: Collection[str] = ()
     """Failed tests that keep failing on the base branch too."""
+    broken_errors: Collection[tuple[str, str]] | None = None
+    """The tests that failed there, each with an error's signature; None if the errors are not known."""
     changed_paths: Sequence[str] = ()
     fixed_issues: Collection[int] = ()
     title: str = ""
+    missing_fixes: Collection[int] = ()
+    """Reports that are closed as fixed, by a commit that the tested code lacks."""
+
+    def trusts(self, entry: Entry) -> bool:
+        is_unfixed_here = entry.state == "fixed" and entry.issue in self.missing_fixes and entry.vouched_by
+        return entry.state == "confirmed" or bool(is_unfixed_here)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +72,7 @@ def sort_failures(
     tests: Sequence[FailedTest], knowledge: Knowledge
 ) -> dict[FailedTest, tuple[Verdict, int | None]]:
     """Each test's verdict and report. Takes a whole run's tests: a name that fits two excuses neither."""
-    trusted = [*knowledge.configured, *(each.test for each in knowledge.entries if each.state == "confirmed")]
+    trusted = [*knowledge.configured, *(each.test for each in knowledge.entries if knowledge.trusts(each))]
     ids = [test.id for test in tests]
     excusable = match_tests(ids, trusted)
     # What one spelling covers, tried alone, so that each report's own errors can be asked.
@@ -62,25 +86,37 @@ def sort_failures(
 def _judge(
     test: FailedTest, is_excusable: bool, covered: dict[str, dict[str, str]], knowledge: Knowledge
 ) -> tuple[Verdict, int | None]:
-    reports = [
-        each for each in knowledge.entries if each.state != "withdrawn" and same_test(each.test, test.id)
-    ]
-    confirmed = [each for each in reports if each.state == "confirmed" and test.id in covered[each.test]]
-    issue = next((each.issue for each in confirmed or reports), None)
+    reports = [each for each in knowledge.entries if each.is_live and same_test(each.test, test.id)]
+    confirmed = [each for each in reports if knowledge.trusts(each) and test.id in covered[each.test]]
+    issue = next((each.issue for each in (*confirmed, *reports) if each.issue), None)
     if test.id in knowledge.broken:
-        return "broken", issue
+        errors_there = knowledge.broken_errors
+        is_alike = errors_there is None or any(
+            error == signature(test) and same_test(each, test.id) for each, error in errors_there
+        )
+        return "broken" if is_alike else "broken_otherwise", issue
     if not is_excusable:
         states: tuple[Literal["suspected", "fixed"], ...] = ("suspected", "fixed")
         found = ((state, each.issue) for state in states for each in reports if each.state == state)
         return next(found, ("new", None))
+    if is_retry_forbidden(test.id, knowledge.entries):
+        return "forbidden", issue
     if any(each.issue in knowledge.fixed_issues for each in reports) or _is_named(test, knowledge.title):
         return "claimed", issue
-    if any(_holds(path, test, [each.test for each in confirmed]) for path in knowledge.changed_paths):
+    if touches(knowledge.changed_paths, test, [each.test for each in confirmed]):
         return "changed", issue
-    is_configured = any(test.id in covered[spelling] for spelling in knowledge.configured)
-    if is_configured or any(not each.errors or signature(test) in each.errors for each in confirmed):
+    if any(test.id in covered[spelling] for spelling in knowledge.configured):
         return "flaky", issue
-    return "new_error", issue
+    if (errors := {error for each in confirmed for error in each.errors}) and signature(test) not in errors:
+        return "new_error", issue
+    return "outdated" if all(each.state == "fixed" for each in confirmed) else "flaky", issue
+
+
+def touches(paths: Sequence[str], test: FailedTest, other_spellings: Sequence[str] = ()) -> bool:
+    """Where nothing tells which file holds the test, any test file may."""
+    if not test.file and all(parse_test(each).name == each for each in (test.id, *other_spellings)):
+        return any(_TEST_FILE.search(path) for path in paths)
+    return any(_holds(path, test, other_spellings) for path in paths)
 
 
 def _is_named(test: FailedTest, title: str) -> bool:

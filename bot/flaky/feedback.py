@@ -13,12 +13,17 @@ from bot.model.subjects import PullRequest
 _MOST_LISTED = 10
 _REMARKS = {
     "suspected": "Reported as flaky in {issue}, but not confirmed.",
-    "fixed": "Reported as fixed in {issue}; your branch may lack the fix.",
-    "new_error": "Tracked in {issue}, but with another error.",
-    "changed": "Not excused here: this pull request changes its file.",
+    "fixed": "It was flaky, but {issue} is closed as fixed.",
+    "outdated": "Fixed in {issue} since this was tested: rebase to pick up the fix.",
+    "new_error": "It is flaky, but not known to fail with this error.",
+    "broken_otherwise": "It keeps failing on the base branch too, but with another error.",
+    "forbidden": "Not excused: a maintainer has ruled out retries for it.",
+    "changed": "Not excused here: this pull request changes its file, or may.",
     "claimed": "Not excused here: this pull request names it, or says that it fixes its report.",
 }
-_GROUPS = {"flaky": "flaky", "changed": "flaky", "claimed": "flaky", "broken": "broken"}
+_GROUPS = dict.fromkeys(("flaky", "outdated", "forbidden", "changed", "claimed"), "flaky") | {
+    "broken": "broken"
+}
 
 
 def run_note(

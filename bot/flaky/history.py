@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from bot.flaky.decision import Decision
-from bot.flaky.failures import signature
+from bot.flaky.failures import EXCUSED, signature
 from bot.model.details import CiJob, Fact
 from bot.model.outcomes import Record
 from bot.model.signals import digest
@@ -40,7 +40,7 @@ class Attempt:
     def of(cls, run: CiRun, decision: Decision | None = None, requested_by: str = "") -> Self:
         if decision:
             # Excused failures are few; it is the others that can run into thousands.
-            kept = sorted(decision.failures, key=lambda failure: failure.verdict != "flaky")[:_MOST_KEPT]
+            kept = sorted(decision.failures, key=lambda failure: failure.verdict not in EXCUSED)[:_MOST_KEPT]
             decision = replace(decision, failures=tuple(kept))
         return cls(
             run=str(run.key),

@@ -40,6 +40,8 @@ class CiJob:
     conclusion: str | None
     steps: tuple[CiStep, ...] = ()
     check_run_id: str = ""
+    started_at: datetime | None = None
+    minutes: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,3 +86,20 @@ class RecentRetries:
     in_repository: int = 0
     in_installation: int = 0
     installation_limit: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commit:
+    sha: str
+    at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenedIssue:
+    """What became of an `OwnIssue`."""
+
+    key: str
+    at: datetime
+    number: int | None = None
+    """None while it is not known whether GitHub took it."""
+    digest: str = ""

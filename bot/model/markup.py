@@ -33,6 +33,11 @@ def plain(text: str, limit: int = 200) -> str:
     )
 
 
+def cell(markdown: str) -> str:
+    """For a table, where a bar ends the cell even inside code."""
+    return markdown.replace("|", "¦")
+
+
 def link(markdown: str, url: str) -> str:
     """Link text that is already safe. Anything but a web address gives the text alone."""
     if not url.lower().startswith(("https://", "http://")):

@@ -68,6 +68,9 @@ class Wake:
 
     subject: SubjectKey
     at: datetime | None = None
+    _: KW_ONLY
+    insist: bool = False
+    """Let this rule speak and act there, now, even if the subject is older than the rule."""
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,30 @@ class Retry:
     hourly_limit: int | None = None
     """Of Usher's re-runs in this repository."""
     pull_request: int | None = None
-    """Must be open, with the run's commit as its head, just before the call."""
+    """Must be open, with the run's commit as its head, just before the call.
+
+    With none, the branch must have no run of a newer commit.
+    """
+
+
+@dataclass(frozen=True)
+class OwnIssue:
+    """An issue that Usher opens, once for each key. Yield it for the `Repository`."""
+
+    key: str
+    title: str
+    body: str
+    _: KW_ONLY
+    labels: tuple[str, ...] = ()
+    keep_up_to_date: bool = False
+    """Whether a later, different body replaces the one that is there."""
+
+
+@dataclass(frozen=True)
+class Reopen:
+    """Reopen the issue that is being looked at."""
 
 
 Verdict = Passed | Skipped | Problem | Note
-Outcome = Verdict | Label | Record | Wake | Retry
+Outcome = Verdict | Label | Record | Wake | Retry | OwnIssue | Reopen
 Outcomes = AsyncIterator[Outcome]

@@ -13,7 +13,7 @@ from bot.model.subjects import Subject, SubjectKind, User
 Audience = Literal["anyone", "author", "maintainer"]
 """Who may give a command. `author` includes maintainers."""
 
-Comments = Literal["none", "author", "anyone"]
+Comments = Literal["none", "author", "where_it_speaks", "anyone"]
 
 Function = TypeVar("Function", bound=Callable[..., Outcomes])
 
@@ -45,6 +45,7 @@ class Declaration:
 @dataclass(frozen=True, kw_only=True)
 class RuleFunction(Declaration):
     comments: Comments
+    on_merge: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,15 +58,20 @@ class CommandFunction(Declaration):
 @overload
 def rule(function: Function, /) -> Function: ...
 @overload
-def rule(*, comments: Comments) -> Callable[[Function], Function]: ...
-def rule(function: Function | None = None, /, *, comments: Comments = "none") -> Any:
+def rule(*, comments: Comments = "none", on_merge: bool = False) -> Callable[[Function], Function]: ...
+def rule(function: Function | None = None, /, *, comments: Comments = "none", on_merge: bool = False) -> Any:
     """Declare `async def f(subject, options, ctx)` a rule for its first parameter's type.
 
-    `comments` says whose new or edited comments make it run again.
+    `comments` says whose new or edited comments make it run again; `where_it_speaks` is anyone's, where
+    the rule has a label, problem or note. With `on_merge` it runs for merged pull requests alone.
     """
 
     def declare(function: Function) -> Function:
-        setattr(function, DECLARATION, RuleFunction(**_signature(function, 3), comments=comments))
+        setattr(
+            function,
+            DECLARATION,
+            RuleFunction(**_signature(function, 3), comments=comments, on_merge=on_merge),
+        )
         return function
 
     return declare(function) if function else declare

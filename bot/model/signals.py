@@ -50,9 +50,15 @@ class Signal:
     sha: str | None = None
     rule: str | None = None
     """The rule that asked for this wake."""
+    insists: bool = False
     text_digest: str | None = None
     """Of the subject's title and body when the event happened."""
     commands: CommandComment | None = None
+
+    @property
+    def is_background(self) -> bool:
+        """Nobody is waiting for it, so it gives way to what people have just done."""
+        return self.event == "timer" or self.subject.kind in ("ci_run", "repository")
 
     @property
     def outdates_files(self) -> bool:

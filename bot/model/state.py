@@ -27,6 +27,10 @@ class Standing:
     fingerprint: str = ""
     """Of the title, body and head that it was about."""
 
+    @property
+    def speaks(self) -> bool:
+        return bool(self.labels) or any(each.status in ("problem", "note") for each in self.findings)
+
 
 @dataclass(frozen=True)
 class Reply:

@@ -51,6 +51,9 @@ class Repository:
     def key(self) -> SubjectKey:
         return SubjectKey(self.id, self.kind, "")
 
+    def issue_key(self, number: int) -> SubjectKey:
+        return SubjectKey(self.id, "issue", str(number))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Conversation:
@@ -88,6 +91,7 @@ class Issue(Conversation):
 
     close_reason: str | None = None
     """For a closed issue: `completed`, `not_planned` or `duplicate`."""
+    closed_at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

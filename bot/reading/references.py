@@ -1,4 +1,4 @@
-"""Find the issues that a pull request says it fixes.
+"""Find the issues that a text says it fixes, or duplicates.
 
 This reads more than GitHub closes on a merge: what counts is the claim, in whatever form.
 """
@@ -10,6 +10,10 @@ from bot.reading.markdown import prose
 _CLOSING = re.compile(
     r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?: (?:for|the|flaky|flake|tests?|issues?|in)\b){0,4}",
     re.IGNORECASE,
+)
+_DUPLICATE = re.compile(
+    r"(?:^|(?<=[.!] ))(?:(?:this is|closing|closed)(?: this)?(?: as)?(?: a)? )?dup(?:e|licate)? of",
+    re.IGNORECASE | re.MULTILINE,
 )
 _NEXT_REFERENCE = re.compile(
     r"(?:[\s:,&*_\[\]()<>-]|and\b){0,12}"
@@ -29,3 +33,13 @@ def fixed_issues(text: str, repository: str) -> set[int]:
             if (found["repository"] or repository).lower() == repository.lower():
                 numbers.add(int(found["number"]))
     return numbers
+
+
+def duplicated_issue(text: str, repository: str) -> int | None:
+    """The issue of `repository` that a comment calls this one a duplicate of."""
+    text = prose(text, quotes=False)
+    for keyword in _DUPLICATE.finditer(text):
+        found = _NEXT_REFERENCE.match(text, keyword.end())
+        if found and (found["repository"] or repository).lower() == repository.lower():
+            return int(found["number"])
+    return None

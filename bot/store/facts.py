@@ -41,12 +41,15 @@ def find(
     kind: str,
     topics: Sequence[str] | None = None,
     subject: SubjectKey | None = None,
+    since: datetime | None = None,
 ) -> list[Fact]:
     query = select(facts).where(facts.c.repository_id == repository_id, facts.c.kind == kind)
     if topics is not None:
         query = query.where(facts.c.topic.in_(topics))
     if subject is not None:
         query = query.where(facts.c.subject == str(subject))
+    if since is not None:
+        query = query.where(facts.c.at >= since)
     return _facts(connection, query)
 
 
@@ -54,12 +57,15 @@ def find_standing(
     connection: Connection,
     repository_id: int,
     kind: str,
-    topics: Sequence[str] | None,
-    subject: SubjectKey | None,
     rules: Collection[str],
+    topics: Sequence[str] | None = None,
+    subject: SubjectKey | None = None,
+    since: datetime | None = None,
 ) -> list[Fact]:
     """Leave out what nobody could take back: its rule is off or skipped there, or its subject is gone."""
-    found = [fact for fact in find(connection, repository_id, kind, topics, subject) if fact.rule in rules]
+    found = [
+        fact for fact in find(connection, repository_id, kind, topics, subject, since) if fact.rule in rules
+    ]
     sources = {fact.subject for fact in found if fact.subject.kind in ("issue", "pull_request")}
     gone, skipped = subjects.gone(connection, sources - {subject}), skips(connection, sources)
     return [fact for fact in found if fact.subject not in gone and (fact.subject, fact.rule) not in skipped]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from bot.model.details import PastRetry, RecentRetries, RetryState
+from bot.model.details import OpenedIssue, PastRetry, RecentRetries, RetryState
 from bot.model.signals import now
 from bot.model.subjects import SubjectKey
 from bot.store.sql import from_json, insert_new, to_json
@@ -21,7 +21,7 @@ class Taken(Exception):
 @dataclass(frozen=True)
 class Intent:
     repository_id: int
-    kind: Literal["comment", "check", "retry"]
+    kind: Literal["comment", "check", "retry", "issue"]
     name: str
     topic: str = ""
     data: Any = field(default_factory=dict)
@@ -42,6 +42,10 @@ def for_check(repository_id: int, sha: str) -> Intent:
 def for_retry(retry: PastRetry) -> Intent:
     name = f"{retry.workflow}:{retry.head_sha}:{retry.serial}"
     return Intent(retry.run.repository_id, "retry", name, retry.head_sha, to_json(retry))
+
+
+def for_issue(repository_id: int, issue: OpenedIssue) -> Intent:
+    return Intent(repository_id, "issue", issue.key, data=to_json(issue))
 
 
 def claim(connection: Connection, intent: Intent) -> None:
@@ -81,6 +85,11 @@ def retries(connection: Connection, repository_id: int, head_sha: str) -> list[P
     )
     rows = sorted(connection.execute(query), key=lambda row: row.at)
     return [replace(from_json(PastRetry, row.data), state=row.state) for row in rows]
+
+
+def opened_issues(connection: Connection, repository_id: int) -> list[OpenedIssue]:
+    query = select(intents.c.data).where(intents.c.repository_id == repository_id, intents.c.kind == "issue")
+    return [from_json(OpenedIssue, data) for data in connection.scalars(query)]
 
 
 def recent_retries(connection: Connection, repository_id: int, installation_limit: int) -> RecentRetries:

@@ -9,8 +9,8 @@ A job names a subject and nothing else; what happened to the subject is in the i
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Protocol
 
 from sqlalchemy import Connection
@@ -47,6 +47,7 @@ class Backlog:
     running: int
     due: int
     later: int
+    next_due_at: datetime | None = field(default=None, compare=False)
 
 
 class Queue(Protocol):

@@ -32,6 +32,7 @@ _STARTS_AT = case((jobs.c.rests_until > jobs.c.due_at, jobs.c.rests_until), else
 @dataclass(frozen=True)
 class _Job:
     subject: SubjectKey
+    priority: int
     failures: int
     started_at: datetime
 
@@ -74,7 +75,7 @@ class SqliteQueue(Queue):
 
     async def _claim(self, running: list[_Job], slots: int) -> tuple[list[_Job], float]:
         # Reading a log can take minutes, so such jobs never fill more than half of the slots.
-        background = sum(_priority(job.subject) == _BACKGROUND for job in running)
+        background = sum(job.priority == _BACKGROUND for job in running)
         room = {_URGENT: slots, _PEOPLE: slots - len(running), _BACKGROUND: max(1, slots // 2) - background}
         try:
             claimed, next_start = await self._database.write(_claim, room)
@@ -117,10 +118,6 @@ class SqliteQueue(Queue):
             await asyncio.gather(*late, return_exceptions=True)
 
 
-def _priority(subject: SubjectKey) -> int:
-    return _BACKGROUND if subject.kind in ("ci_run", "repository") else _PEOPLE
-
-
 _NEW = insert(jobs)
 _ENQUEUE = _NEW.on_conflict_do_update(
     index_elements=[jobs.c.subject],
@@ -131,23 +128,27 @@ _ENQUEUE = _NEW.on_conflict_do_update(
 )
 
 
-def _enqueue(connection: Connection, subject: SubjectKey, due_at: datetime, urgent: bool = False) -> None:
-    priority = _URGENT if urgent else _priority(subject)
+def _enqueue(connection: Connection, subject: SubjectKey, due_at: datetime, priority: int) -> None:
     row = {"subject": str(subject), "priority": priority, "due_at": due_at, "running": False, "failures": 0}
     connection.execute(_ENQUEUE, row)
+
+
+def _announce(connection: Connection, signal: Signal) -> None:
+    priority = _URGENT if signal.urgent else _BACKGROUND if signal.is_background else _PEOPLE
+    _enqueue(connection, signal.subject, signal.due_at, priority)
 
 
 def _accept(connection: Connection, delivery: Delivery) -> bool:
     signal = delivery.signal
     if is_new := inbox.receive(connection, delivery):
-        _enqueue(connection, signal.subject, signal.due_at, signal.urgent)
+        _announce(connection, signal)
     return is_new
 
 
 def _commit(connection: Connection, work: Callable[[Connection], Sequence[Signal]]) -> None:
     for signal in work(connection):
         if inbox.add(connection, signal):
-            _enqueue(connection, signal.subject, signal.due_at, signal.urgent)
+            _announce(connection, signal)
 
 
 def _claim(connection: Connection, room: dict[int, int]) -> tuple[list[_Job], datetime | None]:
@@ -161,9 +162,9 @@ def _claim(connection: Connection, room: dict[int, int]) -> tuple[list[_Job], da
         if priority != _URGENT:
             ready = ready.where(moment >= _STARTS_AT)
         rows = connection.execute(ready.order_by(jobs.c.due_at).limit(limit))
-        claimed += [_Job(SubjectKey.parse(row.subject), row.failures, moment) for row in rows]
+        claimed += [_Job(SubjectKey.parse(row.subject), priority, row.failures, moment) for row in rows]
     for job in claimed:
-        started = {"running": True, "due_at": None, "priority": _priority(job.subject)}
+        started = {"running": True, "due_at": None, "priority": _BACKGROUND}
         connection.execute(update(jobs).where(jobs.c.subject == str(job.subject)).values(started))
     next_start = select(func.min(_STARTS_AT)).where(_IDLE, jobs.c.due_at.is_not(None), moment < _STARTS_AT)
     return claimed, connection.scalar(next_start)
@@ -181,7 +182,7 @@ def _finish(
     connection.execute(update(jobs).where(jobs.c.subject == str(job.subject)).values(ended))
     for due_at in (again, inbox.next_due(connection, job.subject, after=job.started_at)):
         if due_at:
-            _enqueue(connection, job.subject, due_at)
+            _enqueue(connection, job.subject, due_at, max(job.priority, _PEOPLE))
     finished = (_IDLE, jobs.c.due_at.is_(None), jobs.c.failures == 0)
     connection.execute(delete(jobs).where(*finished, jobs.c.rests_until < now()))
 
@@ -194,5 +195,10 @@ def _backlog(connection: Connection) -> Backlog:
     moment = now()
     count = func.count()
     waiting_now, waiting_later = jobs.c.due_at <= moment, jobs.c.due_at > moment
-    query = select(count.filter(jobs.c.running), count.filter(waiting_now), count.filter(waiting_later))
+    query = select(
+        count.filter(jobs.c.running),
+        count.filter(waiting_now),
+        count.filter(waiting_later),
+        func.min(jobs.c.due_at),
+    )
     return Backlog(*connection.execute(query).one())

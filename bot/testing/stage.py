@@ -11,10 +11,13 @@ from typing import Any
 from pydantic import SecretStr
 
 from bot.engine.rulebook import Rulebook, find_rules
+from bot.model.signals import now
 from bot.settings import Settings
 from bot.store.queue import Pacing
 from bot.testing.github import App, Repository, SimulatedGitHub
 from bot.web.server import Server, serving
+
+_SOON = timedelta(seconds=20)
 
 BRISK = Pacing(
     rest=timedelta(0),
@@ -68,13 +71,14 @@ class Stage:
         return repository
 
     async def settle(self, *, later_too: bool = True, patience: float = 30) -> None:
-        """Wait until no webhook is under way and no job is left; without `later_too`, none that is due."""
+        """Wait until no webhook is under way and no job is due soon; without `later_too`, due now."""
         async with asyncio.timeout(patience):
             while True:
                 await self.github.drain()
                 delivered = len(self.github.deliveries)
                 backlog = await self.server.service.queue.backlog()
-                is_busy = backlog.running or backlog.due or (later_too and backlog.later)
+                soon = backlog.next_due_at and backlog.next_due_at < now() + _SOON
+                is_busy = backlog.running or backlog.due or (later_too and soon)
                 if not is_busy and delivered == len(self.github.deliveries):
                     return
                 await asyncio.sleep(0.01)

@@ -1,7 +1,5 @@
 """`/healthz`, `/readyz` and `/metrics`."""
 
-from dataclasses import asdict
-
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy.exc import DBAPIError
@@ -28,6 +26,7 @@ async def ready(service: Service, request: web.Request) -> web.Response:
 
 
 async def report_metrics(service: Service, request: web.Request) -> web.Response:
-    for state, count in asdict(await service.queue.backlog()).items():
-        metrics.jobs.labels(state).set(count)
+    backlog = await service.queue.backlog()
+    for state in ("running", "due", "later"):
+        metrics.jobs.labels(state).set(getattr(backlog, state))
     return web.Response(body=generate_latest(metrics.registry), headers={"Content-Type": CONTENT_TYPE_LATEST})

@@ -6,6 +6,7 @@ import pytest
 
 from bot.flaky import api as flaky
 from tests.flaky.runs import FLAKY, Job, failing, flaky_job, pytest_output, refusals, situation
+from tests.flaky.subjects import NOW
 
 CONFIRMED = flaky.Entry(issue=7, test="test_queue.test_drain", confirmed_by="maintainer")
 
@@ -15,7 +16,7 @@ CONFIRMED = flaky.Entry(issue=7, test="test_queue.test_drain", confirmed_by="mai
     [
         ({}, []),
         ({"entries": []}, ["new"]),
-        ({"entries": [replace(CONFIRMED, is_withdrawn=True)]}, ["new"]),
+        ({"entries": [replace(CONFIRMED, withdrawn_at=NOW)]}, ["new"]),
         ({"entries": [replace(CONFIRMED, closed_as="completed")]}, ["fixed"]),
         ({"entries": [replace(CONFIRMED, errors=("TimeoutError: no reply in <n> s",))]}, []),
         ({"entries": [replace(CONFIRMED, errors=("KeyError: <n>",))]}, ["new_error"]),

@@ -115,7 +115,7 @@ def test_each_test_is_named_once():
             "issues/7). Not excused here: this pull request changes",
         ),
         ({"fixed_issues": [7]}, "says that it fixes its report"),
-        ({"entries": [replace(REPORTED.entries[0], errors=("other",))]}, "but with another error"),
+        ({"entries": [replace(REPORTED.entries[0], errors=("other",))]}, "not known to fail with this error"),
     ],
 )
 def test_a_test_that_is_not_excused_says_why(knowledge, words):

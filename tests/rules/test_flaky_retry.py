@@ -140,7 +140,7 @@ async def test_hourly_caps_hold_for_runs_that_fail_together(stage, cap):
         f.summary
         for home in set(homes)
         for d in await decision_log(stage, home)
-        for f in d.findings["flaky_retry"]
+        for f in d.findings.get("flaky_retry", ())
     ]
     assert any("hour" in reason for reason in reasons)
 
@@ -272,7 +272,8 @@ async def test_a_job_that_deploys_is_not_run_again(stage, options, reruns):
     assert len(run.reruns) == reruns
 
 
-async def test_too_many_failed_jobs_cost_no_log(stage, repository):
+async def test_too_many_failed_jobs_cost_no_log(stage):
+    repository = stage.repository("rules: {flaky_retry: {known: test_workers}}")
     _, run = await fail(
         stage, repository, [Job(f"job {n}", "failure", log=pytest_log(TEST)) for n in range(6)]
     )
@@ -388,3 +389,104 @@ async def test_a_run_that_awaits_approval_is_never_started(stage, repository):
     request = await say(stage, pr, "/usher retry")
 
     assert (run.reruns, request.reactions) == ([], ["confused"])
+
+
+async def test_the_default_branch_may_not_move_on_while_the_log_is_read(stage):
+    repository = stage.repository("rules: {flaky_retry: {known: test_workers, default_branch: true}}")
+    slow = stage.github.fail("GET", "^/blobs/", status=None, delay=0.3)
+    run = repository.finish_run(None, branch="main", event="push", jobs=[FLAKE])
+    await until(lambda: slow.hits)
+
+    repository.push({"src/a.py": "newer"})
+    repository.start_run(None, branch="main", event="push")
+    await stage.settle()
+
+    assert run.reruns == []
+
+
+async def test_a_forks_main_is_not_a_newer_run_of_the_default_branch(stage):
+    repository = install(stage, "default_branch: true")
+    pr = await open_pull_request(stage, repository, fork=True, branch="main")
+
+    run = repository.finish_run(None, branch="main", event="push", jobs=[FLAKE])
+    repository.start_run(pr)
+    await stage.settle()
+
+    assert len(run.reruns) == 1
+
+
+async def test_broken_on_the_base_branch_with_another_error_is_not_called_the_same(stage, repository):
+    for _ in range(3):
+        await on_main(
+            stage, repository, Job("linux", "failure", log=pytest_log(TEST, error="OSError: no disk"))
+        )
+
+    pr, run = await fail(stage, repository)
+
+    assert run.reruns == []
+    assert "with another error" in said(pr)
+    assert "not your change" not in said(pr)
+
+
+@pytest.mark.parametrize(("path", "reruns"), [("src/cli.sh", 1), ("test/cli.bats", 0)])
+async def test_where_a_tests_file_is_unknown_any_test_file_may_be_it(stage, repository, path, reruns):
+    log = "1..2\nok 1 test_starts\nnot ok 2 test_workers"
+
+    _, run = await fail(stage, repository, [Job("linux", "failure", log=log)], files=[path])
+
+    assert len(run.reruns) == reruns
+
+
+async def test_confirming_a_test_gives_waiting_pull_requests_their_retry(stage, repository):
+    report = await open_issue(stage, repository, "Flaky test: test_auth.test_login")
+    pr, run = await fail(
+        stage, repository, [Job("linux", "failure", log=pytest_log("test_auth.py::test_login"))]
+    )
+    assert "not confirmed" in said(pr)
+
+    await say(stage, report, "/usher flaky")
+
+    assert len(run.reruns) == 1
+    assert "Re-running" in said(pr)
+
+
+async def test_at_most_five_logs_are_read_and_each_once(stage, repository):
+    jobs = [Job(f"job {n}", "failure", log=pytest_log(TEST)) for n in range(8)]
+
+    repository.finish_run(None, branch="main", event="push", jobs=jobs)
+    await stage.settle()
+
+    assert len(stage.github.downloads) == 5
+
+
+async def test_a_merge_queues_run_is_left_alone(stage, repository):
+    run = repository.finish_run(None, branch="main", event="merge_group", jobs=[FLAKE])
+    run.branch = "gh-readonly-queue/main/pr-1"
+    await stage.settle()
+
+    assert (run.reruns, stage.github.downloads) == ([], [])
+
+
+async def test_a_change_to_a_called_workflow_is_a_change_to_the_workflow(stage):
+    called = ".github/workflows/tests.yml"
+    repository = install(stage, workflow=f"jobs: {{all: {{uses: ./{called}}}}}")
+    repository.push({called: stories.WORKFLOW})
+    jobs = [Job("all / linux", "failure", log=pytest_log(TEST))]
+
+    assert (await fail(stage, repository, jobs))[1].reruns
+    assert not (await fail(stage, repository, jobs, files=[called]))[1].reruns
+
+
+async def test_a_push_to_a_branch_does_not_start_a_job_that_is_for_tags(stage):
+    for_tags = DEPLOYING.replace(
+        "    environment:", "    if: startsWith(github.ref, 'refs/tags/')\n    environment:"
+    )
+    repository = install(stage, "default_branch: true", workflow=for_tags)
+
+    assert (await on_main(stage, repository, FLAKE)).reruns
+
+
+async def test_more_files_than_github_lists_may_hide_the_tests_own(stage, monkeypatch, repository):
+    monkeypatch.setattr("rules.flaky_retry._MOST_FILES_LISTED", 3)
+
+    assert not (await fail(stage, repository, files=["a.c", "b.c", "c.c"]))[1].reruns

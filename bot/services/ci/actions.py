@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import aiohttp
@@ -26,6 +27,8 @@ class _Run(BaseModel):
     id: int = Field(gt=0, lt=1 << 63)
     conclusion: str | None = None
     run_attempt: int = 1
+    event: str = ""
+    head_branch: str | None = None
 
 
 class _RunEvent(BaseModel):
@@ -37,7 +40,10 @@ class ActionsSystem:
 
     def finished_run(self, event: str, payload: Mapping[str, Any]) -> str | None:
         run = _RunEvent.model_validate(payload).workflow_run
-        is_news = run.conclusion in ("failure", "timed_out") or run.run_attempt != 1
+        on_default_branch = run.event == "push" and run.head_branch == payload["repository"].get(
+            "default_branch"
+        )
+        is_news = run.conclusion in ("failure", "timed_out") or run.run_attempt != 1 or on_default_branch
         return str(run.id) if payload.get("action") == "completed" and is_news else None
 
     def provider(self, github: RepositoryApi) -> CiProvider:
@@ -46,6 +52,11 @@ class ActionsSystem:
 
 def connect(settings: Settings, session: aiohttp.ClientSession) -> ActionsSystem:
     return ActionsSystem()
+
+
+def _minutes(job: Json) -> float:
+    start, end = job.get("started_at"), job.get("completed_at")
+    return max((moment(end) - moment(start)).total_seconds() / 60, 0) if start and end else 0
 
 
 class GitHubActions(CiProvider):
@@ -68,6 +79,13 @@ class GitHubActions(CiProvider):
             self._run(each) for each in page["workflow_runs"] if not each["event"].startswith("pull_request")
         ]
 
+    async def recent_runs(self) -> list[CiRun]:
+        page = await self._github.get("/actions/runs{?status,per_page}", status="completed", per_page=100)
+        return [self._run(each) for each in page["workflow_runs"]]
+
+    async def earlier_attempt(self, run: CiRun) -> CiRun | None:
+        return replace(run, attempt=run.attempt - 1) if run.attempt > 1 else None
+
     async def was_restarted(self, run: CiRun) -> bool:
         fresh = await self.run(run.id)
         return fresh.attempt > run.attempt or fresh.conclusion is None
@@ -82,6 +100,8 @@ class GitHubActions(CiProvider):
                 conclusion=job["conclusion"],
                 steps=tuple(CiStep(name=s["name"], conclusion=s["conclusion"]) for s in job.get("steps", ())),
                 check_run_id=job["check_run_url"].rpartition("/")[2],
+                started_at=moment(job["started_at"]) if job.get("started_at") else None,
+                minutes=_minutes(job),
             )
             async for job in pages
         ]

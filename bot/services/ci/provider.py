@@ -47,6 +47,14 @@ class CiProvider(Protocol):
         """The latest few of the same workflow on that branch itself, newest first."""
         return ()
 
+    async def recent_runs(self) -> Sequence[CiRun]:
+        """The repository's latest finished ones, newest first, in one request or so."""
+        return ()
+
+    async def earlier_attempt(self, run: CiRun) -> CiRun | None:
+        """Only as something to pass to `jobs` and `read_log`."""
+        return None
+
     async def annotations(self, job: CiJob) -> Sequence[str]:
         return ()
 

@@ -1,13 +1,13 @@
 """Everything that Usher reads from, and writes to, one repository."""
 
 import base64
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from bot.errors import Moved, NotFound, Refused
-from bot.model.details import Comment, LabelChange
+from bot.model.details import Comment, Commit, LabelChange
 from bot.model.outcomes import Label
 from bot.model.state import CheckRun
 from bot.model.subjects import Issue, PullRequest, Repository, User
@@ -103,8 +103,38 @@ class RepositoryApi:
     async def pull_request(self, number: int) -> PullRequest:
         return snapshots.pull_request(await self.get("/pulls/{number}", number=number), self.repository)
 
-    async def open_pull_requests(self, owner: str, branch: str) -> list[PullRequest]:
-        pages = self.pages("/pulls{?state,head}", state="open", head=f"{owner}:{branch}")
+    async def issues(self, **filters: str) -> AsyncIterator[Issue]:
+        """Newest first."""
+        async for each in self.pages("/issues{?filters*}", filters=filters):
+            if "pull_request" not in each:
+                yield snapshots.issue(each, self.repository)
+
+    async def closing_commit(self, issue: Issue) -> Commit | None:
+        """The commit that closed it, or else the default branch's head at that moment."""
+        if issue.closed_at is None:
+            return None
+        closings = [each for each in await self._events(issue.number) if each["event"] == "closed"]
+        if closings and closings[-1].get("commit_id"):
+            return Commit(sha=closings[-1]["commit_id"], at=issue.closed_at)
+        until = f"{issue.closed_at:%Y-%m-%dT%H:%M:%SZ}"
+        with suppress(Refused):
+            for head in await self.get(
+                "/commits{?sha,until,per_page}", sha=self.repository.default_branch, until=until, per_page=1
+            ):
+                return Commit(sha=head["sha"], at=snapshots.moment(head["commit"]["committer"]["date"]))
+        return None
+
+    async def contains(self, ref: str, commit: str) -> bool | None:
+        try:
+            comparison = await self.get(
+                "/compare/{commit}...{ref}{?per_page}", commit=commit, ref=ref, per_page=1
+            )
+        except NotFound:
+            return None
+        return comparison["status"] in ("ahead", "identical")
+
+    async def pull_requests(self, owner: str, branch: str) -> list[PullRequest]:
+        pages = self.pages("/pulls{?state,head}", state="all", head=f"{owner}:{branch}")
         return [snapshots.pull_request(each, self.repository) async for each in pages]
 
     async def changed_paths(self, number: int) -> AsyncIterator[str]:
@@ -118,13 +148,15 @@ class RepositoryApi:
             snapshots.comment(each) async for each in self.pages("/issues/{number}/comments", number=number)
         ]
 
-    async def label_changes(self, number: int) -> list[LabelChange]:
+    async def _events(self, number: int) -> list[Any]:
         try:
-            events = [event async for event in self.pages("/issues/{number}/events", number=number)]
+            return [event async for event in self.pages("/issues/{number}/events", number=number)]
         except NotFound:
-            events = []
+            return []
+
+    async def label_changes(self, number: int) -> list[LabelChange]:
         changes = []
-        for event in events:
+        for event in await self._events(number):
             if event["event"] in ("labeled", "unlabeled"):
                 actor = snapshots.user(event["actor"])
                 change = LabelChange(
@@ -163,6 +195,13 @@ class RepositoryApi:
         await self.client.patch(
             *self._address("/issues/comments/{id}", {"id": comment_id}), data={"body": body}
         )
+
+    async def create_issue(self, title: str, body: str, labels: Sequence[str]) -> Issue:
+        created = await self.post("/issues", {"title": title, "body": body, "labels": list(labels)})
+        return snapshots.issue(created, self.repository)
+
+    async def update_issue(self, number: int, **changes: str) -> None:
+        await self.client.patch(*self._address("/issues/{number}", {"number": number}), data=changes)
 
     async def react(self, comment_id: int, reaction: str) -> None:
         await self.post("/issues/comments/{id}/reactions", {"content": reaction}, id=comment_id)

@@ -1,0 +1,27 @@
+from bot.api import Field, LabelName, Options
+
+
+class FlakyReport(Options):
+    label: LabelName = Field(
+        "flaky-test", description="Marks the reports. A maintainer who adds it confirms one."
+    )
+    other_labels: list[LabelName] = Field([], description="The project's existing names for that label.")
+    learn_from_ci: bool = Field(True, description="Whether CI logs are read, for sightings and for proof.")
+    incident_size: int = Field(10, ge=2, description="So many tests failing in one run are one incident.")
+    green_jobs_per_day: int = Field(
+        10, ge=0, description="Passed default-branch jobs to read for in-run retries."
+    )
+    issues_per_day: int = Field(
+        0, ge=0, le=20, description="Reports to file for tests that only CI has proved."
+    )
+    reopen: bool = Field(False, description="Whether a fixed report is reopened when its test fails again.")
+    quiet_days: int = Field(
+        30, ge=0, le=3650, description="After so many, suggest closing a report; 0 for never."
+    )
+    tracking_issue: bool = Field(
+        False, description="Whether Usher keeps an issue that ranks the flaky tests."
+    )
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.label, *self.other_labels]

@@ -1,0 +1,43 @@
+"""One finished run's logs, and whose code it tested."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.api import CiJob, CiRun, Context, LogReading, PullRequest
+
+MOST_LOGS = 5
+FAILED = ("failure", "timed_out")
+
+
+@dataclass(frozen=True)
+class Origin:
+    pull_request: PullRequest | None = None
+    """None for the default branch."""
+    changed_paths: Sequence[str] = ()
+    is_trusted: bool = True
+    """A stranger controls the logs of their own pull request, until it is merged."""
+
+
+async def origin_of(run: CiRun, ctx: Context) -> Origin | None:
+    """None for a run that says nothing of the project's tests: another branch, or a commit since replaced."""
+    if not run.trigger.startswith("pull_request") and run.head_branch == run.repository.default_branch:
+        return Origin()
+    candidates = [] if run.trigger == "merge_group" else await ctx.pull_requests(run, closed_too=True)
+    if (pr := min(candidates, key=lambda each: not (each.merged or each.is_open), default=None)) is None:
+        return None
+    paths = [path async for path in ctx.changed_paths(pr)]
+    return Origin(pr, paths, pr.merged or await ctx.is_maintainer(pr.author))
+
+
+async def read(run: CiRun, job: CiJob, ctx: Context, watch: Sequence[str] = ()) -> LogReading | None:
+    # With the retry rule's own patterns, the two rules share one download.
+    retry = ctx.options("flaky_retry")
+    patterns, usual = getattr(retry, "failed_test_patterns", ()), getattr(retry, "all_infrastructure", ())
+    return await ctx.read_log(run, job, failed_test_patterns=patterns, watch=watch or usual)
+
+
+async def read_failed_jobs(run: CiRun, ctx: Context) -> dict[CiJob, LogReading]:
+    failed = sorted(
+        (job for job in await ctx.jobs(run) if job.conclusion in FAILED), key=lambda job: job.name
+    )
+    return {job: reading for job in failed[:MOST_LOGS] if (reading := await read(run, job, ctx))}

@@ -1,0 +1,72 @@
+"""The issues that Usher opens if asked to: the tracking issue, and reports of what only CI has proved."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+
+from bot.api import Context, Outcomes, OwnIssue, Repository, Wake, cell, code, flaky, link, rule
+
+from .options import FlakyReport
+
+TRACKING_MARKER = "<!-- flaky-test tracking issue -->"
+
+_DAY = timedelta(days=1)
+_WINDOW = timedelta(days=30)
+_MOST_ROWS = 100
+
+
+@rule
+async def keep_issues(repository: Repository, options: FlakyReport, ctx: Context) -> Outcomes:
+    if not (options.tracking_issue or options.issues_per_day):
+        return
+    registry, broken = await ctx.facts(flaky.REGISTRY), await ctx.facts(flaky.BROKEN)
+    sightings = await ctx.facts(flaky.SIGHTINGS, since=ctx.now - _WINDOW)
+    rows = await asyncio.to_thread(
+        lambda: flaky.overviews(flaky.registry_entries(registry), sightings, broken)
+    )
+    unfixed = [row for row in rows if row.state != "fixed"]
+    opened = {each.key: each for each in await ctx.opened_issues()}
+
+    if options.tracking_issue and (unfixed or "flaky-tracking" in opened):
+        yield OwnIssue("flaky-tracking", "Flaky tests", _ranking(repository, unfixed), keep_up_to_date=True)
+
+    filed_today = sum(
+        key.startswith("flaky-test:") and each.at > ctx.now - _DAY for key, each in opened.items()
+    )
+    unreported = (_report(row, options) for row in unfixed if row.state == "confirmed" and not row.issues)
+    unfiled = [issue for issue in unreported if issue.key not in opened]
+    for issue in unfiled[: max(options.issues_per_day - filed_today, 0)]:
+        yield issue
+    # Sightings age out of the ranking, and the day's allowance comes back.
+    yield Wake(repository.key, at=ctx.now + _DAY)
+
+
+def _report(row: flaky.Overview, options: FlakyReport) -> OwnIssue:
+    test = row.test.partition("[")[0].rstrip() or row.test
+    errors = "".join(f"\n- {code(error)}" for error in row.errors[:3])
+    body = (
+        f"The test {code(test, 300)} is flaky: in CI it failed, and then passed on the same code.\n{errors}"
+    )
+    return OwnIssue(
+        f"flaky-test:{test}", f"Flaky test: {' '.join(test.split())}"[:250], body, labels=(options.label,)
+    )
+
+
+def _ranking(repository: Repository, rows: Sequence[flaky.Overview]) -> str:
+    introduction = (
+        f"Flaky tests, ranked by the pull requests that they disturbed in the last {_WINDOW.days} days, "
+        "then by the minutes of the CI jobs that they failed. "
+        "Usher rewrites this text, so add remarks as comments."
+    )
+    lines = ["| Test | State | Pull requests | Minutes | Last seen | Reports |", "|---|---|--:|--:|---|---|"]
+    for row in rows[:_MOST_ROWS]:
+        last = f"{row.sightings[-1].at:%Y-%m-%d}" if row.sightings else ""
+        reports = ", ".join(
+            link(f"#{number}", f"{repository.url}/issues/{number}") for number in row.issues[:3]
+        )
+        state = row.state + ", never retried" * row.is_retry_forbidden
+        cells = (cell(code(row.test, 120)), state, row.pull_requests, row.minutes, last, reports)
+        lines.append(f"| {' | '.join(map(str, cells))} |")
+    table = "\n".join(lines) if rows else "There are none at present."
+    more = f"\n\n{len(rows) - _MOST_ROWS} more are not shown." * (len(rows) > _MOST_ROWS)
+    return f"{TRACKING_MARKER}\n{introduction}\n\n{table}{more}"
