@@ -57,7 +57,8 @@ def _why_it_ships(shape: RunShape, name: str, definition: JobDefinition | None) 
     if any(map(_ships, (shown, *written))):
         return "may deploy, release or publish"
     for step in definition.steps if definition else ():
-        if step.publishes and not rules_out(step.condition, shape.trigger, shape.branch):
+        conditions = (step.condition, step.publishes_if)
+        if step.publishes_if and not any(rules_out(each, shape.trigger, shape.branch) for each in conditions):
             return "has a step that publishes"
     return "its workflow may deploy, release or publish" if _ships(shape.name) else ""
 

@@ -65,7 +65,7 @@ _TASKS = {
         r"|(?:artifactory|bintray)(?:Publish|Upload)|jib|closeAndRelease\w*|release"
         r"|deploy\w*|appengineDeploy|dockerPush\w*|--publishImage)"
     ),
-    "mvn mvnw mvnd": r"(?:\S*[:-])?deploy(?:-file)?|release:(?:perform|prepare)|jib:build|docker(?:file)?:push",
+    "mvn mvnw mvnd": r"(?:\S*[:-])?deploy(?:-file)?|release:(?:perform|prepare)|jib:build|docker\w*:push",
     "sbt": r"\+?(?:\S*[/:])?(?:publish(?:Signed)?|ci-release|release|sonatype\w*Release)",
     # `make release` usually only compiles with optimisations.
     "make just task": rf"(?:(?!test|lint|check|pre)\w+[:_-])?(?:(?!release){_SHIP}|push)",

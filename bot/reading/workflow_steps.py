@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from bot.reading.publishing import ALWAYS, action_publishes_if, input_text, script_publishes, starts_cluster
+
 _LONGEST_NAME = 500
 _LONGEST_SCRIPT = 20_000
 _NEEDS_RESULT = re.compile(
@@ -20,13 +22,6 @@ _IDLE_COMMAND = re.compile(
     r"(?:$|[\[}]|(?:echo|printf|printenv|exit|false|true|test|jq|grep|set|for|case|then|else|do|fi|done|esac)(?!\S))"
 )
 _GATEKEEPER = re.compile(r"alls?-green|required|status-check|conclusion", re.IGNORECASE)
-_PUBLISHING_ACTION = re.compile(
-    r"pypi-publish|npm-publish|gh-release|(?:create|semantic)-release|deploy-pages|gh-pages|pages-deploy"
-)
-_PUBLISHING_COMMAND = re.compile(
-    r"\b(?:(?:npm|pnpm|yarn|cargo|poetry|uv|hatch|flit) publish|twine upload|(?:gem|docker|nuget|helm) push"
-    r"|gh release (?:create|upload)|mvnw? (?:\S{1,200} ){0,20}deploy|terraform apply)(?!\S)"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +37,8 @@ class StepDefinition:
     """It only passes on the results of the jobs that its own job needs."""
     is_consulted: bool = False
     """Another step asks how it ended, so its failure may count even where it is let pass."""
-    publishes: bool = False
+    publishes_if: str = ""
+    """The condition on which it publishes, once it runs. Empty if it never does."""
 
 
 def read_steps(job: dict[str, Any]) -> tuple[StepDefinition, ...]:
@@ -50,7 +46,8 @@ def read_steps(job: dict[str, Any]) -> tuple[StepDefinition, ...]:
     steps = [step for step in listed if isinstance(step, dict)] if isinstance(listed, list) else []
     consulted = {found[1] or "*" for text in _texts(steps) for found in _OUTCOME.finditer(text.lower())}
     is_about_results = _mentions_results([job.get("if"), job.get("env")])
-    return tuple(_step(step, consulted, is_about_results) for step in steps)
+    has_own_cluster = any(map(starts_cluster, _texts(steps)))
+    return tuple(_step(step, consulted, is_about_results, has_own_cluster) for step in steps)
 
 
 def text_of(value: Any) -> str:
@@ -76,7 +73,9 @@ def fits(pattern: str, name: str) -> bool:
     return name.startswith(first) and name[position:].endswith(last)
 
 
-def _step(step: dict[str, Any], consulted: set[str], is_about_results: bool) -> StepDefinition:
+def _step(
+    step: dict[str, Any], consulted: set[str], is_about_results: bool, has_own_cluster: bool
+) -> StepDefinition:
     action, script = text_of(step.get("uses")), text_of(step.get("run"))[:_LONGEST_SCRIPT]
     first_line = script.lstrip().partition("\n")[0]
     header = name_pattern(f"Run {action or first_line}")
@@ -88,8 +87,7 @@ def _step(step: dict[str, Any], consulted: set[str], is_about_results: bool) -> 
         is_idle=is_idle,
         reports_needs=is_idle and (is_about_results or _mentions_results(step)),
         is_consulted=bool(consulted & {"*", text_of(step.get("id")).lower()}),
-        publishes=bool(_PUBLISHING_ACTION.search(action.partition("@")[0][:_LONGEST_NAME]))
-        or (not is_idle and any(map(_publishes, script.splitlines()))),
+        publishes_if="" if is_idle else _publishes_if(action, script, step.get("with"), has_own_cluster),
     )
 
 
@@ -109,8 +107,16 @@ def _only_compares(script: str) -> bool:
     )
 
 
-def _publishes(line: str) -> bool:
-    return "dry-run" not in line and _PUBLISHING_COMMAND.search(line.partition("#")[0]) is not None
+def _publishes_if(action: str, script: str, given: Any, has_own_cluster: bool) -> str:
+    if not action:
+        return (
+            ALWAYS
+            if script_publishes(_without_expressions(script, "$X"), has_own_cluster=has_own_cluster)
+            else ""
+        )
+    pairs = given.items() if isinstance(given, dict) else ()
+    inputs = {str(key).lower(): input_text(value)[:_LONGEST_SCRIPT] for key, value in pairs}
+    return action_publishes_if(action[:_LONGEST_NAME], inputs, has_own_cluster=has_own_cluster)
 
 
 def _without_expressions(text: str, stand_in: str) -> str:
