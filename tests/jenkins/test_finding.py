@@ -1,9 +1,19 @@
 """From a status or a check run to the build, and on to its pull request."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
+import aiohttp
 import pytest
+from pydantic import SecretStr
 
 from bot.model.subjects import Repository
 from bot.services.ci.jenkins.builds import Build, is_in
+from bot.services.ci.jenkins.client import JenkinsClient
+from bot.services.ci.jenkins.history import run_id_of
+from bot.services.ci.jenkins.provider import Jenkins
+from bot.settings import JenkinsAccess
+from bot.testing.github.payloads.common import web_url
 from bot.testing.jenkins import SimulatedJenkins
 from tests.jenkins.scene import CONFIGURATION, FLAKY_CONSOLE
 from tests.support import calls, said, say, until
@@ -23,6 +33,18 @@ async def test_one_build_is_rebuilt_once_however_it_is_reported(scene, links, st
     assert scene.comment.count("Re-running") == 1
     await scene.rebuild()
     assert "when it was re-run" in scene.comment
+
+
+async def test_a_build_tells_when_it_began_and_how_long_it_took(scene):
+    build = scene.unreported_build()
+    build.started_at, build.seconds = 1_700_000_000, 90
+    async with aiohttp.ClientSession() as session:
+        access = JenkinsAccess(scene.jenkins.url, scene.jenkins.user, SecretStr(scene.jenkins.token))
+        home = replace(WIDGETS, full_name=scene.repository.full_name, url=web_url(scene.repository))
+        provider = Jenkins(JenkinsClient(access, session), SimpleNamespace(repository=home))
+        job, *stages = await provider.jobs(await provider.run(run_id_of(build.job.path, build.sha)))
+    assert (job.started_at.timestamp(), job.minutes) == (1_700_000_000, 1.5)
+    assert [stage.minutes for stage in stages] == [0, 0]
 
 
 async def test_a_green_build_costs_no_call_to_github(scene):

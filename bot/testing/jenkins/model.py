@@ -132,6 +132,7 @@ class Build:
     report: Sequence[Case] | None = None
     child_reports: Sequence[Sequence[Case]] = ()
     started_at: float = field(default_factory=time.time)
+    seconds: float = 0
 
     @property
     def url(self) -> str:

@@ -42,7 +42,7 @@ def build_json(build: Build) -> Json:
         "building": build.building,
         "result": build.result,
         "timestamp": int(build.started_at * 1000),
-        "duration": 0,
+        "duration": int(build.seconds * 1000),
         "actions": [{}, None, *_parameter_actions(build.parameters), *sources],
     }
 

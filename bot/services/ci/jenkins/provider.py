@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from urllib.parse import unquote
 
 from bot.errors import NotFound, Refused, Unavailable
 from bot.model.details import CiJob
@@ -11,12 +12,14 @@ from bot.reading.logs import LogReading, Trouble
 from bot.services.ci.jenkins.addresses import JobPath, find_build, is_job_path, job_address, job_name_of
 from bot.services.ci.jenkins.builds import JOB_TREE, QUEUE_TREE, Build, Job, Queue
 from bot.services.ci.jenkins.client import JenkinsClient, TooLarge
-from bot.services.ci.jenkins.console import ConsoleReader, StageNames
+from bot.services.ci.jenkins.console import ConsoleReader
 from bot.services.ci.jenkins.history import NAME, History, job_and_commit
+from bot.services.ci.jenkins.jenkinsfile import Target, read_stages
+from bot.services.ci.jenkins.lines import StageNames
 from bot.services.ci.jenkins.rebuild import rebuild
 from bot.services.ci.jenkins.report import REPORT_TREE, Report, combine, read_report
 from bot.services.ci.provider import CiProvider, NewReader, feed_off_the_loop
-from bot.services.github.repository import RepositoryApi
+from bot.services.github.repository import FileTooLarge, RepositoryApi
 
 # Unlike a 404, this is not taken for a webhook that has outrun its subject.
 _FOR_GOOD = 410
@@ -67,11 +70,20 @@ class Jenkins(CiProvider):
         stages = StageNames()
         with suppress(NotFound):
             await feed_off_the_loop(self._client.download(f"{_address(run)}/consoleText"), stages.feed)
+        ruled_out = await self._ruled_out(run, stages.shown) if stages.unreached else set()
+        names = [*stages.entered, *(name for name in stages.unreached if name not in ruled_out)]
         return [
-            CiJob(id=str(run.attempt), name=run.name, url=run.url, conclusion=run.conclusion),
+            CiJob(
+                id=str(run.attempt),
+                name=run.name,
+                url=run.url,
+                conclusion=run.conclusion,
+                started_at=run.created_at,
+                minutes=(run.updated_at - run.created_at).total_seconds() / 60,
+            ),
             *(
                 CiJob(id=f"{run.attempt}/{name}", name=name, url=run.url, conclusion="neutral")
-                for name in dict.fromkeys(stages.names)
+                for name in dict.fromkeys(names)
                 if name != run.name
             ),
         ]
@@ -117,6 +129,24 @@ class Jenkins(CiProvider):
             path = (*path, path[-1])
             job = await self._client.get(job_address(path), JOB_TREE, Job)
         return History(self._client.root, self._github.repository, path, job)
+
+    async def _ruled_out(self, run: CiRun, shown: set[str]) -> set[str]:
+        """The stages whose `when` can never hold in this job."""
+        path, sha = job_and_commit(run.id)
+        if run.workflow == f"{NAME}:{'/'.join(path)}":
+            return set()  # Outside a multibranch project, the job's name says nothing of the branch.
+        target, refs = Target(unquote(path[-1]), run.pull_request is not None), [sha]
+        try:
+            if run.pull_request:
+                # Jenkins takes the file from the base, the head or their merge, so both have to agree.
+                refs.append((await self._github.pull_request(run.pull_request)).base_branch)
+            files = [await self._github.file(run.workflow_path or "", ref) or b"" for ref in refs]
+        except (NotFound, Refused, FileTooLarge):
+            return set()
+        versions = [await asyncio.to_thread(read_stages, content, target) for content in files]
+        if not any(stages.keys() <= shown for stages in versions):
+            return set()  # The job runs another file.
+        return {name for name in shown if not any(stages.get(name, True) for stages in versions)}
 
     async def _report(self, run: CiRun) -> LogReading:
         try:

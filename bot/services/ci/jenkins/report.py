@@ -16,6 +16,7 @@ _RESULT = "failCount,suites[cases[className,name,status,errorDetails,errorStackT
 REPORT_TREE = f"{_RESULT},childReports[result[{_RESULT}]]"
 
 _FAILED = ("FAILED", "REGRESSION")
+_PASSED = ("PASSED", "FIXED")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MOST_NAMESAKES = 20
 
@@ -41,25 +42,27 @@ class Report(Exported):
     suites: list[_Suite] = Field([])
     child_reports: list[_Child] = Field([])
 
-    def failures(self) -> Iterator[_Case]:
-        yield from (case for suite in self.suites for case in suite.cases if case.status in _FAILED)
+    def cases(self, statuses: Sequence[str]) -> Iterator[_Case]:
+        yield from (case for suite in self.suites for case in suite.cases if case.status in statuses)
         for child in self.child_reports:
-            yield from child.result.failures() if child.result else ()
+            yield from child.result.cases(statuses) if child.result else ()
 
 
 def read_report(report: Report) -> LogReading:
     """By way of the JUnit XML that it was made from, so that names and errors are read as everywhere else."""
     suite = Element("testsuite", name="in Jenkins's report", failures=str(report.fail_count))
-    for case in report.failures():
+    for case in report.cases(_FAILED):
         test = SubElement(suite, "testcase", classname=_text(case.class_name), name=_text(case.name))
         trace = _text(case.error_stack_trace)
         # Jenkins drops the exception's type, with which a Java stack trace begins.
         kind = re.match(r"(?:\w+\.)+[\w$]+(?=:|$)", trace, re.MULTILINE)
         failure = SubElement(test, "failure", message=_text(case.error_details), type=kind[0] if kind else "")
         failure.text = trace
+    passed_count = sum(1 for _ in report.cases(_PASSED))
     if not (len(suite) or report.fail_count):
-        return LogReading()
-    return read_log([tostring(suite, encoding="utf-8", xml_declaration=True)])
+        return LogReading(passed_count=passed_count)
+    reading = read_log([tostring(suite, encoding="utf-8", xml_declaration=True)])
+    return replace(reading, passed_count=passed_count)
 
 
 def _text(value: str | None) -> str:
@@ -81,7 +84,14 @@ def combine(console: LogReading, report: LogReading) -> LogReading:
     paired = set(twins.values())
     failed = [_joined(test, twins.get(test.id, test)) for test in console.failed]
     failed += [test for test in report.failed if test not in paired]
-    return replace(console, failed=tuple(failed), problems=console.problems + report.problems)
+    # Both count the same tests, and the report counts them exactly.
+    counted = report if report.passed_count or report.failed else console
+    return replace(
+        console,
+        failed=tuple(failed),
+        problems=console.problems + report.problems,
+        passed_count=counted.passed_count,
+    )
 
 
 def _by_key(tests: Sequence[FailedTest]) -> dict[str, list[FailedTest]]:
