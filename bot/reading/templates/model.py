@@ -57,3 +57,6 @@ class Template:
     text: str = ""
     """The body of an issue that is submitted untouched."""
     is_form: bool = False
+
+
+NO_TEMPLATE = Template(path="", name="", kind="other")

@@ -34,6 +34,8 @@ class Outline:
     """What stands under none."""
     kept: frozenset[int]
     """The sections whose headings are still the template's, not merely on the same topic."""
+    levels: dict[int, int]
+    """How deep the body sets each heading that was found; 0 for a plain line."""
 
 
 class _Candidate(NamedTuple):
@@ -88,7 +90,9 @@ def outline(template: Template, body: Body) -> Outline:
             current.append(Line(line.rest))
         else:
             current.append(line)
-    return Outline(template, parts, loose, kept)
+    return Outline(
+        template, parts, loose, kept, {index: lines[row].level for row, (index, _) in starts.items()}
+    )
 
 
 def heading_key(heading: str) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rapidfuzz import fuzz
-
 from bot.reading.environment import Environment, EnvironmentFact, survey_environment
 from bot.reading.environment.labels import facts_asked
 from bot.reading.environment.tools import TOOLS, release_of
@@ -14,13 +12,10 @@ from bot.reading.templates.demands import facts_required_by
 from bot.reading.templates.evidence import ATTACHMENT, has_substance, reply_text, says
 from bot.reading.templates.kinds import is_for_other_issues, kind_of_issue
 from bot.reading.templates.lines import Line, read_lines
-from bot.reading.templates.model import Kind, Section, Template
-from bot.reading.templates.outline import Body, Outline, heading_key, outline
+from bot.reading.templates.listed import with_required
+from bot.reading.templates.model import NO_TEMPLATE, Kind, Section, Template
+from bot.reading.templates.outline import Body, Outline, outline
 from bot.reading.templates.replies import Reply
-from bot.reading.templates.topics import topic_of
-
-_NO_TEMPLATE = Template(path="", name="", kind="other")
-_SAME_HEADING = 85
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ def review_report(
     """
     written = Body(body)
     used = template_used(templates, title, written, labels)
-    own = own_text(used or outline(_NO_TEMPLATE, written))
+    own = own_text(used or outline(NO_TEMPLATE, written))
     followed = used.template if used else None
     kind = kind_of_issue(title, "\n".join(line.text for line in own), written.text, labels, followed)
     if kind == "bug" and followed and is_for_other_issues(followed):
@@ -65,7 +60,7 @@ def review_report(
     if kind != "bug":
         return review
 
-    demanding = _with_required(template or _NO_TEMPLATE, sections)
+    demanding = with_required(template or NO_TEMPLATE, sections)
     needed = _facts_needed(demanding, environment, listed=sections is not None)
     addressed = surveys[0].addressed.union(_facts_taken_on_trust(used, needed) if used else ())
     missing_facts = tuple(fact for fact in needed if fact not in addressed)
@@ -115,37 +110,6 @@ def _as_answer(survey: Environment, reply: Reply, asked: Sequence[str]) -> Envir
         if any(release_of(tool, facts["version"].value) for tool in tools):
             del facts["version"]
     return Environment(facts, survey.addressed | answered)
-
-
-def _with_required(template: Template, headings: Sequence[str] | None) -> Template:
-    """The template with just these sections required, and those that it lacks added."""
-    if headings is None:
-        return template
-    sections = [replace(section, required=False) for section in template.sections]
-    for heading in headings:
-        index = _index_of(heading, sections)
-        if index is None:
-            sections.append(
-                Section(heading, True, asks=facts_asked(heading), topic=topic_of(heading), level=1)
-            )
-        else:
-            sections[index] = replace(sections[index], required=True)
-    return replace(template, sections=tuple(sections))
-
-
-def _index_of(heading: str, sections: Sequence[Section]) -> int | None:
-    key, topic, facts = heading_key(heading), topic_of(heading), facts_asked(heading)
-    likeness = {
-        index: fuzz.ratio(key, heading_key(section.heading))
-        for index, section in enumerate(sections)
-        if facts_asked(section.heading) == facts
-    }
-    alike = [
-        index
-        for index, score in likeness.items()
-        if score >= _SAME_HEADING or (topic not in (None, "aside") and sections[index].topic == topic)
-    ]
-    return max(alike, key=likeness.__getitem__, default=None)
 
 
 def _facts_needed(template: Template, environment: Sequence[str] | None, *, listed: bool) -> Sequence[str]:
