@@ -1,0 +1,139 @@
+"""Tell the language that a reporter writes in, from under their logs and the template's words."""
+
+import re
+from collections import Counter
+
+from bot.reading.markdown import prose
+
+# Of a long text only the ends are read: what lies between is nearly always pasted.
+_END_CHARACTERS = 5000
+_END_LINES = 150
+_MOST_DELIMITERS = 100
+_DELIMITER = re.compile(r"```|~~~|<!--|-->|</?pre>")
+
+_COMMON_WORDS = {
+    "en": "the is are was it this that and but with when have has not to of for be can how what does from "
+    "there you after get if on",
+    "es": "el los las una es está pero con cuando que por para del al se tengo hay puedo muy esto este "
+    "y la en de un lo mi cómo qué hola gracias funciona también después sin puede",
+    "pt": "não uma um é está mas com quando que por para da dos ao se tenho estou muito isso este "
+    "em de na meu eu olá obrigado funciona também depois sem você erro foi",
+    "fr": "le les une est mais avec quand que pour du des au je ne pas ce cette dans sur qui il et "
+    "la en de un mon bonjour merci fonctionne après sans lorsque erreur j'ai c'est n'est",
+    "de": "der die das ein eine ist aber mit wenn dass für nicht ich und auf bei beim wird habe kann "
+    "es den dem zu von nach auch sich wie danke funktioniert fehler kein keine",
+    "it": "il gli una è ma con quando che per della del di non ho sono questo questa nel si la un lo "
+    "mi ciao grazie funziona anche dopo senza errore viene perché",
+}
+_WORDS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e)(?:'[a-z]{1,2})? [a-z]|\bi (?:am|have|get|use|tried|want)\b")
+
+_HAN = "\u3400-\u9fff"
+_KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
+# A match is about one word. A single letter is a symbol in a formula or a face.
+_SCRIPTS = {
+    "zh": re.compile(f"[{_HAN}\u3041-\u30fa]{{2}}"),
+    "ko": re.compile("[\uac00-\ud7a3]{2,}"),
+    "ru": re.compile("[\u0400-\u04ff]{2,}"),
+    "el": re.compile("[\u0386-\u03ce]{3,}"),
+    "hy": re.compile("[\u0531-\u0587]{2,}"),
+    "he": re.compile("[\u05d0-\u05ea]{2,}"),
+    "ar": re.compile("[\u0621-\u06d3]{2,}"),
+    "hi": re.compile("[\u0900-\u097f]{2,}"),
+    "bn": re.compile("[\u0980-\u09ff]{2,}"),
+    "ta": re.compile("[\u0b80-\u0bff]{2,}"),
+    "th": re.compile("[\u0e01-\u0e4e]{4}"),
+    "ka": re.compile("[\u10d0-\u10ff]{2,}"),
+}
+# Letters that the script's largest language does without.
+_RELATIVES = {
+    "ru": (("be", "ў"), ("uk", "іїєґ"), ("sr", "ђћџјљњ")),
+    "ar": (("ur", "ٹڈڑںے"), ("fa", "پچژگکی")),
+}
+
+_TEMPLATE_LINE = re.compile(r"#{1,6} |[-*+] \[[ xX]\]|(?:\*\*[^*]++\*\*|__[^_]++__)[:：]?$|<summary")
+_LOG_LINE = re.compile(
+    r"\[?[0-9]{2,4}[-/:][0-9]{2}[-/:]|\[?(?:INFO|WARN|ERROR|DEBUG|FATAL)|[EWIF][0-9]{4} |Traceback |File \""
+    r"|at \S+[(.]|[$#] |//|[\w.]*(?:Error|Exception|Warning):|[^:]{0,200}:[0-9]+[:\]] "
+    r"|(?:\S+ ){0,3}(?:error|warning|fatal|note)(?: [A-Z]+[0-9]+)?: ",
+    re.ASCII,
+)
+_QUOTED = re.compile(r'"[^"]{1,120}+"|“[^“”]{1,120}+”|«[^«»]{1,120}+»|(?<!\w)\'[^\']{1,120}+\'|<[^<>]++>')
+_PICTURE = re.compile(r"!\[[^\[\]]*+\]")
+_CHUNK = re.compile(r"[^\s，。：；！？、（）]++")
+_PATH = re.compile(r"\\|://|^[~.(]{0,2}/|/[^/]*+/|[^\x00-\x7f]\.[a-z]{2,4}\W?$")
+_FOREIGN = "[\u0370-\u1fff\u3041-\ud7a3]"
+_ENGLISH = r"[A-Za-z]{2,20}+(?: [A-Za-z]{1,20}+){0,30}+"
+# "系统环境/System environment:" and "Version (版本):" are the template speaking twice.
+_BILINGUAL_LABEL = re.compile(
+    rf"[-*+0-9. ]*+(?:{_FOREIGN}++ ?[/(（|]? ?[A-Z]{_ENGLISH}|{_ENGLISH} ?[/(（|] ?{_FOREIGN}++)[)）* ]*+[:：]"
+)
+_TRANSLATED = re.compile(
+    rf"{_FOREIGN}[。？]? ?[/(（] ?[A-Z][a-z]++(?: [a-z]++){{2}}|[a-z.?] [/|] {_FOREIGN}{{4}}"
+)
+_LATIN_WORD = re.compile(r"(?<![\w./=-])[a-zà-ÿ]++(?:'[a-z]++)?(?![\w/=(-]|\.\w)")
+
+
+def language_of(text: str) -> str:
+    """The ISO 639-1 code of the writer's own prose. It is "en" when in doubt."""
+    lines = [_own_words(line.strip()) for line in prose(_ends(text), quotes=False).split("\n")]
+    own = "\n".join(line for line in lines if line)
+    words = Counter(_LATIN_WORD.findall(own.lower().replace("’", "'")))
+    english = sum(words[word] for word in _WORDS["en"])
+    # Logs and templates are full of "the" and "is", but only a person says "I".
+    personal = len(_FIRST_PERSON.findall(own))
+    return _by_script(lines, english / 4 + 4 * personal) or _by_words(words, english / 2 + 2 * personal)
+
+
+def _ends(text: str) -> str:
+    head = "\n".join(text[:_END_CHARACTERS].split("\n", _END_LINES)[:_END_LINES])
+    rest = text[len(head) :]
+    tail = "\n".join(rest[-_END_CHARACTERS:].rsplit("\n", _END_LINES)[-_END_LINES:])
+    if len(tail) == len(rest):
+        return text
+    # What opens or closes between the ends decides whether the tail is code.
+    delimiters = _DELIMITER.findall(rest, 0, len(rest) - len(tail))
+    return "\n".join([head, *delimiters[:_MOST_DELIMITERS], tail.partition("\n")[2] or tail])
+
+
+def _own_words(line: str) -> str:
+    if not line or _TEMPLATE_LINE.match(line) or _LOG_LINE.match(line):
+        return ""
+    if label := _BILINGUAL_LABEL.match(line):
+        line = line[label.end() :]
+    elif _TRANSLATED.search(line):
+        return ""
+    line = _QUOTED.sub(" ", _PICTURE.sub(" ", line))
+    return _CHUNK.sub(lambda chunk: "" if _PATH.search(chunk[0]) else chunk[0], line)
+
+
+def _by_script(lines: list[str], english: float) -> str | None:
+    # Foreign words within an English sentence are its subject, not its language.
+    text = "\n".join(line for line in lines if not line.isascii() and not _is_english(line))
+    counts = {language: len(script.findall(text)) for language, script in _SCRIPTS.items()}
+    language = max(counts, key=counts.__getitem__)
+    if counts[language] < 2 or counts[language] <= english:
+        return None
+    if language == "zh":
+        return "ja" if len(_KANA.findall(text)) > counts["zh"] / 3 else "zh"
+    for relative, letters in _RELATIVES.get(language, ()):
+        if sum(map(text.lower().count, letters)) > counts[language] / 20:
+            return relative
+    return language
+
+
+def _is_english(line: str) -> bool:
+    english = sum(word in _WORDS["en"] for word in line.lower().split())
+    return english > 0 and 3 * english >= sum(len(script.findall(line)) for script in _SCRIPTS.values())
+
+
+def _by_words(words: Counter[str], english: float) -> str:
+    # Counting a word three times at most keeps a repeated identifier from deciding.
+    found = {
+        language: [min(words[word], 3) for word in common if word in words]
+        for language, common in _WORDS.items()
+        if language != "en"
+    }
+    best, second, *_ = sorted(found, key=lambda language: -sum(found[language]))
+    is_clear = len(found[best]) >= 3 and sum(found[best]) > max(english, sum(found[second]))
+    return best if is_clear else "en"
