@@ -14,7 +14,7 @@ _DELIMITER = re.compile(r"```|~~~|<!--|-->|</?pre>")
 _COMMON_WORDS = {
     "en": "the is are was it this that and but with when have has not to of for be can how what does from "
     "there you after get if on",
-    "es": "el los las una es está pero con cuando que por para del al se tengo hay puedo muy esto este "
+    "es": "el los las una es está pero con cuando que por para al se tengo hay puedo muy esto este "
     "y la en de un lo mi cómo qué hola gracias funciona también después sin puede",
     "pt": "não uma um é está mas com quando que por para da dos ao se tenho estou muito isso este "
     "em de na meu eu olá obrigado funciona também depois sem você erro foi",
@@ -22,17 +22,16 @@ _COMMON_WORDS = {
     "la en de un mon bonjour merci fonctionne après sans lorsque erreur j'ai c'est n'est",
     "de": "der die das ein eine ist aber mit wenn dass für nicht ich und auf bei beim wird habe kann "
     "es den dem zu von nach auch sich wie danke funktioniert fehler kein keine",
-    "it": "il gli una è ma con quando che per della del di non ho sono questo questa nel si la un lo "
+    "it": "il gli una è ma con quando che per della di non ho sono questo questa nel si la un lo "
     "mi ciao grazie funziona anche dopo senza errore viene perché",
 }
 _WORDS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e)(?:'[a-z]{1,2})? [a-z]|\bi (?:am|have|get|use|tried|want)\b")
 
-_HAN = "\u3400-\u9fff"
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 # A match is about one word. A single letter is a symbol in a formula or a face.
 _SCRIPTS = {
-    "zh": re.compile(f"[{_HAN}\u3041-\u30fa]{{2}}"),
+    "zh": re.compile("[\u3041-\u30fa\u3400-\u9fff]{2}"),
     "ko": re.compile("[\uac00-\ud7a3]{2,}"),
     "ru": re.compile("[\u0400-\u04ff]{2,}"),
     "el": re.compile("[\u0386-\u03ce]{3,}"),
@@ -66,7 +65,8 @@ _FOREIGN = "[\u0370-\u1fff\u3041-\ud7a3]"
 _ENGLISH = r"[A-Za-z]{2,20}+(?: [A-Za-z]{1,20}+){0,30}+"
 # "系统环境/System environment:" and "Version (版本):" are the template speaking twice.
 _BILINGUAL_LABEL = re.compile(
-    rf"[-*+0-9. ]*+(?:{_FOREIGN}++ ?[/(（|]? ?[A-Z]{_ENGLISH}|{_ENGLISH} ?[/(（|] ?{_FOREIGN}++)[)）* ]*+[:：]"
+    rf"[-*+0-9. ]*+(?:{_FOREIGN}++ ?[/(（|] ?{_ENGLISH}|{_FOREIGN}++ {_ENGLISH}"
+    rf"|{_ENGLISH} ?[/(（|] ?{_FOREIGN}++)[)）* ]*+[:：]"
 )
 _TRANSLATED = re.compile(
     rf"{_FOREIGN}[。？]? ?[/(（] ?[A-Z][a-z]++(?: [a-z]++){{2}}|[a-z.?] [/|] {_FOREIGN}{{4}}"
@@ -136,4 +136,6 @@ def _by_words(words: Counter[str], english: float) -> str:
     }
     best, second, *_ = sorted(found, key=lambda language: -sum(found[language]))
     is_clear = len(found[best]) >= 3 and sum(found[best]) > max(english, sum(found[second]))
-    return best if is_clear else "en"
+    # Two-letter words alone may be a list of locales or variables.
+    has_long_word = any(len(word) > 2 and word in words for word in _WORDS[best])
+    return best if is_clear and has_long_word else "en"

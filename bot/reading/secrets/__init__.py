@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 
 from bot.reading.secrets.contacts import contacts
 from bot.reading.secrets.credentials import credentials
@@ -62,7 +63,7 @@ def _spans(text: str) -> list[Span]:
     found = [*private_keys(text), *tokens(text), *credentials(text, folded), *contacts(folded)]
     merged: list[Span] = []
     # The sort is stable, so of two readings of one value the more specific names it.
-    for span in sorted(found, key=lambda span: span.start):
+    for span in sorted(found, key=attrgetter("start")):
         if not merged or span.start >= merged[-1].end:
             merged.append(span)
         elif span.end > merged[-1].end:

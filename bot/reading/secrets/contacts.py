@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bot.reading.secrets.values import Span
+from bot.reading.secrets.values import Span, is_made_up
 
 _APPS = {
     "QQ": ("qq", "扣扣"),
@@ -17,8 +17,9 @@ _PHONES = ("phone", "telephone", "cellphone", "电话", "電話", "手机号", "
 _MAYBE_PHONES = ("tel", "mobile", "cell", "手机", "手機", "contact", "call me", "text me", "reach me", "联系")
 
 _LINK = (
-    r"(?P<link>(?:[ _]?(?:number|no\b\.?|id\b|account|handle|username|me\b|号码|號碼|号|號|账号|帐号|方式|我))?"
-    r"[ \t*`\"']{0,4}(?:is |at |on |是|为|為)?[:#]?[ \t*`\"']{0,8}+)"
+    r"(?P<link>(?:[ _]?(?:number|no\b\.?|id\b|account|handle|username|me\b"
+    r"|号码|號碼|号|號|账号|帐号|方式|我))?"
+    r"[ \t*`\"']{0,4}+(?:is |at |on |是|为|為)?[:#]?[ \t*`\"']{0,8}+)"
 )
 _NUMBER = r"(?P<number>(?:\+|\(\+?[0-9]{1,4}\) ?)?[0-9]++(?:(?:[-. ]| ?\([0-9]{1,4}\) ?)[0-9]{2,}+){0,5}+)"
 _HANDLE = r"(?P<handle>@?[a-z][a-z0-9_-]{4,31}+)"
@@ -49,13 +50,14 @@ _DIALLED = re.compile(r"[+(].*|[0-9]{3}[-.][0-9]{3}[-.][0-9]{4}|0[0-9]{2,3}-[0-9
 _DATE = r"(?:19|20)[0-9]{2}[-. ]?(?:0[1-9]|1[0-2])[-. ]?[0-3][0-9](?:[-. ]?[0-9]{2})*"
 _DATE_OR_TIME = re.compile(rf"{_DATE}|[0-9]{{2}}-[0-9]{{2}}-20[0-9]{{2}}|1[0-9]{{9}}(?:[0-9]{{3}})?")
 _DAY = re.compile(r"20[0-3][0-9](?:0[1-9]|1[0-2])[0-3][0-9]")
-_MADE_UP = re.compile(r"123456|2345678|7654321|([0-9])\1{5}|13800138000|^1?(?:[0-9]{3})?555[0-9]{4}$|^1?555")
-_SHARED = re.compile(r"群|公众号|官方|客服|频道|\b(?:group|channel|community|join|official|us|our|hotline)\b")
+_MADE_UP = re.compile(r"123456|2345678|7654321|000000|111111|888888|999999|13800138000")
+_FICTIONAL = re.compile(r"1?(?:[0-9]{3})?555[0-9]{4}$|1?555[0-9]{7}$")
+_SHARED = re.compile(r"群|公众号|官方|客服|频道|group|channel|community|join |official|hotline| us | our ")
 _GROUP_AFTER = re.compile(r" ?\(?(?:群|[交流官方用户]{2,4}群|group\b)")
-_MINE = re.compile(r"(?:\bmy|\bme (?:on|via|at)|我的?|本人|个人|加|联系(?:方式)?:?) ?$")
+_MINE = (" my", " me on", " me via", " me at", "我", "我的", "本人", "个人", "加", "联系", "联系方式")
 _NAMES_ACCOUNT = re.compile(r"id|account|handle|username|号|號")
 _NO_ACCOUNT = re.compile(
-    r"bot$|xxx|123456|^@?(?:your|user|test|example|android|ios|iphone|ipad|mac|win|linux|ubuntu|harmony|ver"
+    r"@?(?:your|user|test|example|android|ios|iphone|ipad|mac|win|linux|ubuntu|harmony|ver"
     r"|v[0-9]|sdk|api|app|wx[0-9a-f]{16}|gh_|undefined|unknown|string|latest|wechat|weixin|telegram|open_?id)"
 )
 _WINDOW = 30
@@ -65,14 +67,18 @@ def contacts(folded: str) -> Iterator[Span]:
     for label in _LABELS:
         if label.word in folded:
             for match in label.pattern.finditer(folded):
-                group = "number" if match["number"] else "handle"
-                is_contact = _is_number if match["number"] else _is_handle
+                group, is_contact = ("number", _is_number) if match["number"] else ("handle", _is_handle)
                 if is_contact(label, match) and not _is_shared(match):
-                    yield Span(*match.span(group), "chat" if label.app else "phone", label.app)
+                    yield Span(match.start(group), match.end(), "chat" if label.app else "phone", label.app)
 
 
 def _before(match: re.Match[str]) -> str:
-    return match.string[max(0, match.start() - _WINDOW) : match.start()].rpartition("\n")[2]
+    start = match.start()
+    return " " + match.string[start - _WINDOW if start > _WINDOW else 0 : start].rpartition("\n")[2]
+
+
+def _is_mine(before: str) -> bool:
+    return before.rstrip(" :*").endswith(_MINE)
 
 
 def _is_shared(match: re.Match[str]) -> bool:
@@ -80,30 +86,31 @@ def _is_shared(match: re.Match[str]) -> bool:
     before = _before(match)
     if _GROUP_AFTER.match(match.string, match.end()):
         return True
-    return bool(_SHARED.search(before)) and (before.endswith("加") or not _MINE.search(before))
+    return _SHARED.search(before) is not None and (before.endswith("加") or not _is_mine(before))
 
 
 def _is_number(label: _Label, match: re.Match[str]) -> bool:
     number = match["number"]
-    digits = _NOT_DIGITS.sub("", number)
+    digits = number if number.isdigit() else _NOT_DIGITS.sub("", number)
     if not 5 <= len(digits) <= 15 or _MADE_UP.search(digits):
         return False
     if label.app == "QQ":
         return number == digits and len(digits) <= 11 and digits[0] != "0" and not _DAY.fullmatch(digits)
-    if len(digits) < 7:
+    if len(digits) < 7 or (_FICTIONAL.match(digits) and not _CHINESE_MOBILE.fullmatch(number)):
         return False
     if _CHINESE_MOBILE.fullmatch(number) or _DIALLED.fullmatch(number):
         return label.word not in ("vx", "wx") or "." not in number
-    if label.word in _PHONES or label.app == "WhatsApp" or _MINE.search(_before(match)):
+    if label.word in _PHONES or label.app == "WhatsApp" or _is_mine(_before(match)):
         return "." not in number and "id" not in match["link"] and not _DATE_OR_TIME.fullmatch(number)
     return False
 
 
 def _is_handle(label: _Label, match: re.Match[str]) -> bool:
     handle, link = match["handle"], match["link"]
-    if _NO_ACCOUNT.search(handle) or link.startswith("_") or (not link and label.word.isascii()):
+    is_identifier = link.startswith("_") or (not link and label.word.isascii())
+    if is_identifier or _NO_ACCOUNT.match(handle) or handle.endswith("bot") or is_made_up(handle):
         return False
-    is_mine = bool(_MINE.search(_before(match)))
+    is_mine = _is_mine(_before(match))
     if handle.startswith("@"):
         return is_mine or ":" in link or bool(_NAMES_ACCOUNT.search(link))
     has_digits = sum(map(str.isdigit, handle)) >= 2 or handle.startswith("wxid_")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bot.reading.secrets.values import Span, is_made_up, looks_random
 
 _IN_URL = re.compile(
-    r"://(?P<user>[\w.%+~@-]{0,64}+):(?P<password>[\w.%+~!$&*=^;,-]{1,2000}+)@(?P<host>[\w.-]++)", re.ASCII
+    r"://(?P<user>[\w.%+~@-]{0,64}+):(?P<password>[\w.%+~!$&*=^;,@#-]{1,2000})@(?P<host>[\w.-]++)", re.ASCII
 )
 _HEX_USER = re.compile(r"://([0-9a-f]{40})(?::x-oauth-basic)?@github\.com")
 _NOWHERE = re.compile(

@@ -17,7 +17,8 @@ _FORMATS = (
     ("GitHub", "ghs_", rf"(?=[\w.-]{{36}}){_B64}++{_DOTTED}"),
     ("GitHub", "github_pat_", rf"{_B62}{{22}}_{_B62}{{59}}"),
     ("GitLab", "glpat- glptt- glrt- gldt-", rf"{_B64}{{20,}}+(?:(?:\.[0-9a-z]{{2}})?\.[0-9a-z]{{9}}\b)?"),
-    ("AWS", "AKIA ASIA", "[A-Z2-7]{16}"),
+    ("AWS", "AKIA", "[A-Z2-7]{16}"),
+    ("AWS", "ASIA", "(?![A-Z]{16})[A-Z2-7]{16}"),  # Without a digit it may be a region's name.
     ("Google", "AIza", rf"{_B64}{{35}}"),
     ("Google", "GOCSPX-", rf"{_B64}{{28}}"),
     ("Google", "ya29.", rf"(?:c\.)?{_B64}{{50,}}+"),
@@ -58,9 +59,10 @@ _SHORTEST = 20
 
 # Inside a longer word a prefix is chance, unless an escape or a colour code ends there.
 _START = re.compile(rf"(?<!{_B62})|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}})|(?<=\[[0-9]m)|(?<=[\[;][0-9]{{2}}m)")
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[0-9]{1,2}+)(?:[-_.]|$))++|(?:[A-Z]?[a-z]{3,}+)++")
+_WORD = r"(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]{1,2}+)"
+_WORDS = re.compile(rf"{_WORD}(?:[-_.]{_WORD})++|(?:[A-Z][a-z]{{2,}}+){{4,}}+")
 _JWT = re.compile(rf"eyJ{_B64}{{8,}}+{_DOTTED}", re.ASCII)
-_SAMPLE_CLAIMS = (b'"1234567890"', b"John Doe", b'"supabase-demo"')
+_SAMPLE_CLAIMS = (b'"1234567890"', b"John Doe", b'"some":"payload"', b'"supabase-demo"')
 # A signed link, such as that of a pasted picture, is made to be shared.
 _SIGNED_LINK = ("?jwt=", "&jwt=", "Credential=", "AccessKeyId=")
 
@@ -92,5 +94,5 @@ def _is_signed_jwt(value: str) -> bool:
     parts = value.split(".")
     if len(parts) < 3 or not parts[1].startswith("eyJ") or len(parts[2]) < 40:
         return False
-    claims = urlsafe_b64decode(parts[1][: len(parts[1]) // 4 * 4])
+    claims = urlsafe_b64decode(parts[1] + "A" * (-len(parts[1]) % 4))
     return looks_random(parts[2]) and not any(sample in claims for sample in _SAMPLE_CLAIMS)
