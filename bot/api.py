@@ -38,21 +38,30 @@ from bot.reading.environment import KNOWN_FACTS, read_environment
 from bot.reading.flaky_reports import read_flaky_report
 from bot.reading.identity import lookup_key, parse_test, same_test
 from bot.reading.jira_keys import corrected_title, find_keys, title_with_key
+from bot.reading.languages import language_of
 from bot.reading.logs import FailedTest, LogReading, read_log
 from bot.reading.markdown import prose
 from bot.reading.patterns import NarrowRegex, PathPattern, PathPatterns, Regex
 from bot.reading.references import duplicated_issue, fixed_issues
-from bot.reading.templates import Review, Section, Template, review_report
+from bot.reading.secrets import Exposure, SecretKind, find_secrets
+from bot.reading.templates import Review, Section, Template, review_pull_request, review_report
+from bot.reports.conditions import Condition
+from bot.reports.messages import Catalogue, Wordings
+from bot.reports.report import FactName, OwnFact, Report, read_report, require_readable
 
 __all__ = [
     "KNOWN_FACTS",
+    "Catalogue",
     "CiJob",
     "CiRun",
     "CiStep",
     "Comment",
     "Commit",
+    "Condition",
     "Context",
+    "Exposure",
     "Fact",
+    "FactName",
     "FailedTest",
     "Field",
     "Issue",
@@ -68,6 +77,7 @@ __all__ = [
     "Options",
     "Outcome",
     "Outcomes",
+    "OwnFact",
     "OwnIssue",
     "Passed",
     "PastRetry",
@@ -79,16 +89,19 @@ __all__ = [
     "Record",
     "Regex",
     "Reopen",
+    "Report",
     "Repository",
     "Request",
     "Retry",
     "Review",
+    "SecretKind",
     "Section",
     "Skipped",
     "SubjectKey",
     "Template",
     "User",
     "Wake",
+    "Wordings",
     "cell",
     "ci_runs_in",
     "code",
@@ -96,8 +109,10 @@ __all__ = [
     "corrected_title",
     "duplicated_issue",
     "find_keys",
+    "find_secrets",
     "fixed_issues",
     "flaky",
+    "language_of",
     "link",
     "listed",
     "lookup_key",
@@ -108,6 +123,9 @@ __all__ = [
     "read_environment",
     "read_flaky_report",
     "read_log",
+    "read_report",
+    "require_readable",
+    "review_pull_request",
     "review_report",
     "rule",
     "same_test",

@@ -3,7 +3,7 @@
 An outage raises: let it rise, and Usher reports "could not check" and tries again later.
 """
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -41,6 +41,11 @@ class Context(Protocol):
     async def issue_templates(self) -> Sequence[Template]:
         """The repository's own, or else its owner's."""
 
+    async def pull_request_templates(self) -> Sequence[Template]: ...
+
+    async def template_errors(self) -> Mapping[str, str]:
+        """Why each issue template that was left out cannot be read, by its path."""
+
     async def facts(
         self,
         kind: str,
@@ -51,7 +56,8 @@ class Context(Protocol):
     ) -> Sequence[Fact]:
         """This repository's facts, in the order recorded; `subject` is the one whose job recorded them.
 
-        A fact is left out while its rule is off, or skipped on that subject, and once that subject is gone.
+        A fact is left out while its rule is off; unless `lasting`, also while it is skipped on that
+        subject, and once that subject is gone.
         """
 
     async def is_paused(self) -> bool:
@@ -70,7 +76,10 @@ class Context(Protocol):
         """Those that Usher has opened for an `OwnIssue`."""
 
     async def closing_commit(self, issue: Issue) -> Commit | None:
-        """The commit that closed it, or else the default branch's head at that moment."""
+        """The commit that closed it, or else the default branch's head at that moment.
+
+        None if its author closed it by hand and is no maintainer, since that shows no fix.
+        """
 
     async def contains(self, ref: str, commit: str) -> bool | None:
         """Whether a branch or commit has that commit in its history; None if GitHub knows either not."""

@@ -43,10 +43,11 @@ def test_each_command_and_setting_is_described():
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/configuration.md"])
-def test_the_sample_configuration_is_valid(name):
-    [sample] = blocks(name, "yaml")
+def test_the_sample_configurations_are_valid(name):
+    samples = [parse_configuration(sample, find_rules()) for sample in blocks(name, "yaml")]
 
-    assert len(parse_configuration(sample, find_rules()).rules) == 4
+    assert samples
+    assert all(sample.rules for sample in samples)
 
 
 async def test_the_sample_rule_works(stage, monkeypatch):

@@ -1,5 +1,7 @@
 """What happened in real projects, played through the real server."""
 
+import json
+
 import pytest
 
 from bot.testing import stories
@@ -157,3 +159,38 @@ async def test_a_crash_with_an_unknown_failure_beside_it(stage, repository):
     assert run.reruns == []
     assert "Not re-running" in said(pr)
     assert "`tests/test_loader.py::test_batch_size`: `assert 31 == 32`" in said(pr)
+
+
+async def test_a_report_in_chinese_with_a_chat_number(stage):
+    repository = stage.repository("rules: {issue_template: {environment: [os, python]}, exposed_secrets: {}}")
+    number = "8123" + "45907"
+    facts = "显卡：gtx 960\ncuda：10.2\ncudnn：7.6.5\npython：3.7.1"
+    body = f"训练的时候程序崩溃，报错了。\n{facts}\n请联系我，QQ：{number}"
+
+    issue = await open_issue(stage, repository, "训练时报错", body)
+
+    assert "请补充：\n\n- 操作系统\n\n" in said(issue)
+    assert "聊天账号" in said(issue)
+    assert "正文第 6 行" in said(issue)
+    assert number not in said(issue)
+    assert not any(number.encode() in file.read_bytes() for file in stage.folder.glob("usher.db*"))
+
+
+async def test_a_known_cause_and_a_flood(stage):
+    when = {"text": "nnpack is not supported", "facts": {"cpu_flags": {"lacks": "avx2"}}}
+    causes = [{"title": "No AVX2.", "answer": "Build without NNPACK.", "when": when}]
+    rules = {"issue_template": {"environment": ["python"]}, "known_causes": {"causes": causes}}
+    repository = stage.repository(json.dumps({"rules": rules}))
+    lscpu = (
+        "NNPack is not supported here\n\nArchitecture: x86_64\nFlags: fpu vme de pse sse sse2 ssse3 avx {}"
+    )
+
+    without, with_it = [
+        await open_issue(stage, repository, "Error on Lambda", lscpu.format(last))
+        for last in ("f16c", "avx2")
+    ]
+    await say(stage, without, "\n".join(f"│   ├── python3.{n}" for n in range(800)), by="reporter")
+
+    assert "Build without NNPACK." in said(without)
+    assert "NNPACK" not in said(with_it)
+    assert without.labels == ["needs-info"]

@@ -97,7 +97,7 @@ def export(repository: RepositoryName, form: Formatting = Format.json) -> None:
 def _load(name: str, test: str | None = None) -> list["Overview"]:
     from bot.engine.configuration import ConfigurationError, parse_configuration
     from bot.engine.rulebook import find_rules
-    from bot.flaky.api import BROKEN, REGISTRY, SIGHTINGS, Entry, overviews, registry_entries
+    from bot.flaky.api import BROKEN, REGISTRY, SIGHTINGS, configured_entries, overviews, registry_entries
     from bot.reading.identity import lookup_key
     from bot.store import facts, repositories
 
@@ -115,8 +115,7 @@ def _load(name: str, test: str | None = None) -> list["Overview"]:
                 await database.read(facts.find_standing, repository_id, kind, rules, topics=wanted)
                 for kind, wanted in ((REGISTRY, topics), (SIGHTINGS, topics), (BROKEN, None))
             ]
-        listed = getattr(rules.get("flaky_retry"), "known", ())
-        configured = [Entry(issue=0, test=each, confirmed_by="usher.yml") for each in listed]
+        configured = configured_entries(rules.get("flaky_retry"))
         return overviews([*configured, *registry_entries(registry)], sightings, broken)
 
     return asyncio.run(load())

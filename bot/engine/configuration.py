@@ -99,7 +99,7 @@ def _fields_at(model: type[BaseModel], location: Sequence[str | int]) -> Iterabl
             annotation = model.model_fields[part].annotation
             inner = (each for each in (annotation, *get_args(annotation)) if isinstance(each, type))
             model = next((each for each in inner if issubclass(each, BaseModel)), model)
-    return model.model_fields
+    return [field.alias or name for name, field in model.model_fields.items()]
 
 
 def _located(message: str, path: Sequence[str | int], document: YamlDocument) -> str:

@@ -7,11 +7,10 @@ from datetime import timedelta
 from typing import Any
 
 import structlog
-from pydantic_core import to_jsonable_python
 
 from bot import metrics
 from bot.engine.live_context import LiveContext
-from bot.engine.results import RuleResult
+from bot.engine.results import RuleResult, without_secrets
 from bot.engine.visit import Visit
 from bot.errors import Moved, Postponed, ServiceError, Unavailable, Uninstalled
 from bot.model.markup import code, plain
@@ -70,7 +69,9 @@ async def run(
     try:
         async with asyncio.timeout(deadline.total_seconds()):
             for each in functions:
-                outcomes += [_checked(outcome) async for outcome in each.function(*arguments)]
+                outcomes += [
+                    without_secrets(_checked(outcome)) async for outcome in each.function(*arguments)
+                ]
     except (Postponed, Moved, Uninstalled):
         # These concern the whole job, not the rule that happened to meet them.
         raise
@@ -93,10 +94,8 @@ def _checked(outcome: Outcome) -> Outcome:
         raise TypeError(f"a rule yielded {outcome!r}, which is no outcome")
     for name in ("summary", "fix", "details", "name", "kind", "key", "topic", "title", "body"):
         str.encode(getattr(outcome, name, ""))
-    if isinstance(outcome, Record):
-        if outcome.kind.startswith(RESERVED):
-            raise ValueError(f"kinds of fact that start with {RESERVED} are reserved")
-        to_jsonable_python(dict(outcome.data))
+    if isinstance(outcome, Record) and outcome.kind.startswith(RESERVED):
+        raise ValueError(f"kinds of fact that start with {RESERVED} are reserved")
     if isinstance(outcome, Record | Wake) and outcome.at and outcome.at.tzinfo is None:
         raise ValueError("a time needs its zone; start from ctx.now")
     return outcome

@@ -1,4 +1,4 @@
-"""A repository's configuration and templates: from its default branch, cached until a push changes them."""
+"""A repository's configuration: from its default branch, cached until a push changes it."""
 
 import asyncio
 from collections.abc import Mapping
@@ -8,7 +8,6 @@ from functools import lru_cache, partial
 from weakref import WeakValueDictionary
 
 import structlog
-from cachetools import TTLCache
 from sqlalchemy import Connection
 
 from bot.engine.configuration import (
@@ -23,7 +22,6 @@ from bot.errors import Refused, ServiceError, Unavailable
 from bot.model.options import Configuration
 from bot.model.signals import Signal, now
 from bot.model.subjects import SubjectKey
-from bot.reading.templates import Template, TemplateError, read_template
 from bot.services.github.repository import FileTooLarge, RepositoryApi
 from bot.store import repositories, subjects
 from bot.store.database import Database
@@ -33,8 +31,7 @@ from bot.store.repositories import KnownRepository, StoredConfiguration
 log = structlog.get_logger()
 
 # A push's webhook can get lost.
-_TRUSTED_FOR = timedelta(hours=1)
-_MOST_TEMPLATES = 30
+TRUSTED_FOR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -54,9 +51,6 @@ class RepositoryFiles:
         self._queue = queue
         self._second_look_after = pacing.first_back_off
         self._parse = lru_cache(512)(lambda text: parse_configuration(text, rulebook))
-        self._templates: TTLCache[tuple[int, int], list[Template]] = TTLCache(
-            256, _TRUSTED_FOR.total_seconds()
-        )
         self._refreshing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
@@ -103,15 +97,6 @@ class RepositoryFiles:
             )
             return fresh
 
-    async def issue_templates(self, known: KnownRepository, github: RepositoryApi) -> list[Template]:
-        key = known.repository.id, known.files_version
-        if (templates := self._templates.get(key)) is None:
-            paths = await _template_paths(github)
-            if not paths and (defaults := await github.owners_defaults()):
-                github, paths = defaults, await _template_paths(defaults)
-            templates = self._templates[key] = await _read_templates(github, paths)
-        return templates
-
 
 def _save(
     repository_id: int, stored: StoredConfiguration, changed: bool, connection: Connection
@@ -132,7 +117,7 @@ def _save(
 def _is_current(known: KnownRepository) -> bool:
     stored = known.configuration
     return bool(
-        stored and stored.files_version == known.files_version and now() - stored.read_at < _TRUSTED_FOR
+        stored and stored.files_version == known.files_version and now() - stored.read_at < TRUSTED_FOR
     )
 
 
@@ -144,30 +129,3 @@ async def _fetch_configuration(github: RepositoryApi) -> str | None:
     except FileTooLarge:
         raise ConfigurationError([TOO_LARGE]) from None
     return None
-
-
-async def _template_paths(github: RepositoryApi) -> list[str]:
-    """The template folder's files, or else the single file that came before such folders."""
-    for parent in (".github", "", "docs"):
-        entries = {entry.path.rpartition("/")[2].lower(): entry for entry in await github.folder(parent)}
-        folder, single = entries.get("issue_template"), entries.get("issue_template.md")
-        if parent == ".github" and folder and folder.is_folder:
-            paths = [entry.path for entry in await github.folder(folder.path)]
-            return paths + ([single.path] if single else [])
-        if single:
-            return [single.path]
-    return []
-
-
-async def _read_templates(github: RepositoryApi, paths: list[str]) -> list[Template]:
-    templates = []
-    for path in paths[:_MOST_TEMPLATES]:
-        stem, _, extension = path.lower().rpartition("/")[2].rpartition(".")
-        if stem == "config" or extension not in ("md", "yml", "yaml"):
-            continue
-        try:
-            templates.append(await asyncio.to_thread(read_template, path, await github.file(path) or b""))
-        except (TemplateError, FileTooLarge) as error:
-            # GitHub does not offer such a template either, so no reporter can be held to it.
-            log.warning("An issue template cannot be read", path=path, error=str(error))
-    return templates

@@ -33,7 +33,6 @@ from bot.store.decisions import Action
 
 async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     if isinstance(subject, Repository):
-        await _tend_repository(visit)
         await recover.recover_issues(visit)
     if isinstance(subject, CiRun):
         await recover.recover_retries(visit, subject)
@@ -45,6 +44,8 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     _update_state(visit, standing)
     if isinstance(subject, Conversation):
         await recover.recover_comment(visit, subject)
+    if isinstance(subject, Repository):
+        await _tend_repository(visit, standing)
 
     sha = await _own_check(visit, subject)
     heads = {retry.run.head_sha for result in results for retry in result.of(Retry)}
@@ -150,12 +151,16 @@ async def _label_changes(
         return None
 
 
-async def _tend_repository(visit: Visit) -> None:
-    """Pass on requests to re-run a check, and report a broken configuration on the commit that broke it."""
+async def _tend_repository(visit: Visit, standing: Sequence[Position]) -> None:
+    """Pass on requests to re-run a check, and report broken files on the commit that changed them."""
     database, repository_id = visit.engine.database, visit.key.repository_id
     errors, has_fallback = visit.in_force.errors, visit.in_force.configuration is not None
-    pushed = [signal.sha for signal in visit.signals if signal.cause == "files" and signal.sha]
-    commits = dict.fromkeys(pushed[-1:] if errors else [], False)
+    problems = [
+        each for position in standing for each in position.standing.findings if each.status == "problem"
+    ]
+    suspects = ["configuration"] * bool(errors or problems) + ["issues"] * bool(problems)
+    pushed = [signal.sha for signal in visit.signals if signal.sha and set(signal.touched) & set(suspects)]
+    commits = dict.fromkeys(pushed[-1:], False)
     for signal in visit.signals:
         if signal.cause == "recheck" and signal.sha:
             writer = await database.read(subjects.check_writer, repository_id, signal.sha)
@@ -164,12 +169,8 @@ async def _tend_repository(visit: Visit) -> None:
             elif writer:
                 await visit.engine.queue.send([Signal(subject=writer, event=signal.event, cause="recheck")])
     for sha, rewrite in commits.items():
-        await _write_check(
-            visit,
-            render.configuration_check(sha, visit.mode, errors, has_fallback),
-            Writer(visit),
-            rewrite=rewrite,
-        )
+        wanted = render.repository_check(sha, visit.mode, errors, has_fallback, problems)
+        await _write_check(visit, wanted, Writer(visit), rewrite=rewrite)
 
 
 async def _write_check(visit: Visit, wanted: CheckRun, writer: Writer, *, rewrite: bool = False) -> None:

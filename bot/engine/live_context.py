@@ -1,11 +1,12 @@
 """The `Context` that reads GitHub and the store."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
+from bot.engine.templates import Found, Purpose
 from bot.engine.visit import Visit
 from bot.errors import NotFound, Postponed, Refused
 from bot.model.details import CiJob, Comment, Commit, Fact, LabelChange, OpenedIssue, PastRetry, RecentRetries
@@ -59,7 +60,16 @@ class LiveContext:
         return await self._once(self._github.file, path, ref)
 
     async def issue_templates(self) -> Sequence[Template]:
-        return await self._visit.engine.files.issue_templates(self._visit.known, self._github)
+        return (await self._templates("issue_template")).templates
+
+    async def pull_request_templates(self) -> Sequence[Template]:
+        return (await self._templates("pull_request_template")).templates
+
+    async def template_errors(self) -> Mapping[str, str]:
+        return (await self._templates("issue_template")).errors
+
+    async def _templates(self, purpose: Purpose) -> Found:
+        return await self._visit.engine.templates.find(purpose, self._visit.known, self._github)
 
     async def facts(
         self,

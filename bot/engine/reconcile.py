@@ -146,6 +146,8 @@ async def _look(visit: Visit) -> None:
     if not visit.paused:
         await judge.judge(visit, subject or await _snapshot(visit), ctx)
         return
+    if any(signal.event.endswith(".edited") for signal in visit.signals):
+        visit.state.edited_at = visit.now
     await database.write(subjects.save_state, visit.key, visit.state)
     if visit.key.kind in ("pull_request", "merge_group"):
         await judge.stand_aside(visit, subject or await _snapshot(visit))
@@ -186,7 +188,13 @@ def _with_edit_time(visit: Visit, subject: Issue | PullRequest) -> Issue | PullR
     """GitHub's `updated_at` moves with every label and comment, so edits are told by the text."""
     state, text = visit.state, digest(subject.title, subject.body)
     earlier = {state.text_digest, *(signal.text_digest for signal in visit.signals)}
-    if earlier - {None, text} or any(signal.event.endswith(".edited") for signal in visit.signals):
+    actions = {signal.event.rpartition(".")[2] for signal in visit.signals}
+    # A text that Usher meets by chance may have been edited while it was paused or down.
+    is_of_unknown_age = state.text_digest is None and not (
+        actions & {"opened", "opened_by_usher", "timer", "labeled"}
+        or any(each.commands for each in visit.signals)
+    )
+    if earlier - {None, text} or "edited" in actions or is_of_unknown_age:
         state.edited_at = subject.updated_at
     state.text_digest = text
     return replace(subject, edited_at=state.edited_at)

@@ -72,9 +72,7 @@ def check_run(
     unchecked = [each.rule for each in positions if not each.is_current]
     conclusion: Conclusion
     if problems:
-        conclusion = _red(mode)
-        title = one_line(problems[0].summary.replace("`", ""), 120)
-        title += f" (and {len(problems) - 1} more)" * (len(problems) > 1)
+        conclusion, title = _red(mode), _title(problems)
     elif unchecked:
         conclusion, title = "neutral", f"Could not check {', '.join(unchecked)}"
     elif errors and not has_fallback:
@@ -101,12 +99,22 @@ def idle_check(sha: str) -> CheckRun:
     return CheckRun(sha, "neutral", "Usher is not checking", "Its configuration is gone, or only observes.")
 
 
-def configuration_check(sha: str, mode: Mode, errors: Sequence[str], has_fallback: bool) -> CheckRun:
-    """For the commit that changed the file: the one place where its errors are somebody's to fix."""
-    if not errors:
+def repository_check(
+    sha: str, mode: Mode, errors: Sequence[str], has_fallback: bool, problems: Sequence[Finding]
+) -> CheckRun:
+    """For a commit that changed Usher's files: the one place where their errors are somebody's to fix."""
+    if not (errors or problems):
         return CheckRun(sha, "success", "The configuration is valid", f"`{PATHS[0]}` is in force.")
-    summary = "\n\n".join(_configuration_trouble(errors, has_fallback))
-    return CheckRun(sha, _red(mode), "The configuration has errors", summary)
+    parts = _configuration_trouble(errors, has_fallback) + [
+        f"{each.summary} {each.details}".strip() for each in problems
+    ]
+    title = "The configuration has errors" if errors else _title(problems)
+    return CheckRun(sha, _red(mode), title, _within_limit("\n\n".join(parts)))
+
+
+def _title(problems: Sequence[Finding]) -> str:
+    more = f" (and {len(problems) - 1} more)" * (len(problems) > 1)
+    return one_line(problems[0].summary.replace("`", ""), 120) + more
 
 
 def _red(mode: Mode) -> Conclusion:

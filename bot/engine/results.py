@@ -1,13 +1,16 @@
 """What each rule said, and what stands once earlier answers are taken into account. Pure."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
-from bot.model.outcomes import Label, Note, Outcome, Passed, Problem, Skipped
+from pydantic_core import to_jsonable_python
+
+from bot.model.outcomes import Label, Note, Outcome, Passed, Problem, Record, Skipped
 from bot.model.signals import digest
 from bot.model.state import Finding, Standing
 from bot.model.subjects import Conversation, Subject
+from bot.reading.secrets import redact
 
 Kind = TypeVar("Kind")
 
@@ -72,3 +75,25 @@ def findings(result: RuleResult) -> tuple[Finding, ...]:
 def _fingerprint(subject: Subject) -> str:
     text = (subject.title, subject.body) if isinstance(subject, Conversation) else ()
     return digest(*text, getattr(subject, "head_sha", ""))
+
+
+def without_secrets(outcome: Outcome) -> Outcome:
+    """Rules quote titles, names and error lines. Whatever they say, no secret in it is stored or posted."""
+    if isinstance(outcome, Record):
+        data = _redacted(to_jsonable_python(dict(outcome.data)))
+        key, topic = (each if redact(each) == each else digest(each) for each in (outcome.key, outcome.topic))
+        return replace(outcome, key=key, topic=topic, data=data)
+    texts = {
+        name: getattr(outcome, name)
+        for name in ("summary", "fix", "details", "title", "body")
+        if hasattr(outcome, name)
+    }
+    return replace(outcome, **_redacted(texts))
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_redacted(key): _redacted(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_redacted(each) for each in value]
+    return redact(value) if isinstance(value, str) else value

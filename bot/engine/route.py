@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from bot.model.signals import Cause, CommandComment, Delivery, Signal, digest, now
 from bot.model.subjects import Repository, SubjectKey, SubjectKind, ci_run_key
 from bot.reading.commands import find_commands
+from bot.reading.secrets import redact
 from bot.services.ci.systems import CiSystems
 
 log = structlog.get_logger()
@@ -21,6 +22,7 @@ Id = Annotated[int, Field(gt=0, lt=1 << 63)]
 Sha = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
 _MOST_COMMITS_LISTED = 20
+_WATCHED = {"configuration": ".github/usher.y", "issues": "issue_template", "pulls": "pull_request_template"}
 _CHANGES = ("closed", "converted_to_draft", "labeled", "unlabeled", "deleted", "transferred")
 
 
@@ -108,11 +110,12 @@ class _Push(_Event):
         paths = [path.lower() for each in self.commits for path in each.added + each.modified + each.removed]
         # A forced push does not list what it took away, and a long list may have been cut.
         unsure = self.forced or len(self.commits) >= _MOST_COMMITS_LISTED
-        configures = any(path.startswith(".github/usher.y") for path in paths)
-        if unsure or configures or any("issue_template" in path for path in paths):
-            # The commit is named only if the configuration's errors would be its own.
-            return self.signal("repository", cause="files", sha=self.after if configures else None)
-        return None
+        touched = tuple(what for what, sign in _WATCHED.items() if any(sign in path for path in paths))
+        return (
+            self.signal("repository", cause="files", sha=self.after, touched=touched)
+            if unsure or touched
+            else None
+        )
 
 
 class _Changes(BaseModel):
@@ -169,7 +172,7 @@ class _Comments(_Event):
             return self.signal(kind, issue.number, cause="author_comment" if by_author else "comment")
         commands = CommandComment(
             comment_id=comment.id,
-            lines=lines,
+            lines=tuple(map(redact, lines)),
             at=comment.created_at,
         )
         urgent = any(line.lower().startswith("pause") for line in lines)

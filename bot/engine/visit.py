@@ -8,6 +8,7 @@ from cachetools import TTLCache
 
 from bot.engine.files import InForce, RepositoryFiles
 from bot.engine.rulebook import Rule, Rulebook
+from bot.engine.templates import Templates
 from bot.errors import ServiceError
 from bot.model.options import Mode, Options
 from bot.model.signals import Signal
@@ -36,6 +37,7 @@ class Engine:
     pacing: Pacing
     settings: Settings
     ci_systems: CiSystems
+    templates: Templates = field(default_factory=Templates)
     recent_commands: TTLCache[tuple[int, str], list[int]] = field(
         default_factory=lambda: TTLCache(10_000, 3600)
     )

@@ -28,7 +28,16 @@ from bot.flaky.history import (
 from bot.flaky.jobs import RunShape, failed_jobs
 from bot.flaky.overview import BROKEN, Overview, broken_now, overviews
 from bot.flaky.passes import pass_patterns, passed_tests
-from bot.flaky.registry import NO_REPORT, REGISTRY, WHOLE_REPORT, Change, Entry, change, registry_entries
+from bot.flaky.registry import (
+    NO_REPORT,
+    REGISTRY,
+    WHOLE_REPORT,
+    Change,
+    Entry,
+    change,
+    configured_entries,
+    registry_entries,
+)
 from bot.flaky.sightings import SIGHTINGS, Sighting, sightings_of
 
 __all__ = [
@@ -57,6 +66,7 @@ __all__ = [
     "broken_now",
     "broken_tests",
     "change",
+    "configured_entries",
     "decide",
     "decide_on_request",
     "failed_jobs",

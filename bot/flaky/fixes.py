@@ -11,7 +11,11 @@ async def fixes_in(
     run: CiRun, pr: PullRequest | None, entries: Iterable[Entry], ctx: Context
 ) -> dict[int, bool | None]:
     """For each report that is closed as fixed; None where it cannot be told."""
-    return {each.issue: await _has_fix(run, pr, each, ctx) for each in entries if each.state == "fixed"}
+    return {
+        each.issue: await _has_fix(run, pr, each, ctx)
+        for each in entries
+        if each.state == "fixed" and each.fix
+    }
 
 
 async def _has_fix(run: CiRun, pr: PullRequest | None, entry: Entry, ctx: Context) -> bool | None:

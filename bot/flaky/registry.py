@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from bot.model.details import Commit, Fact
+from bot.model.options import Options
 from bot.model.outcomes import Record
 from bot.reading.identity import lookup_key, same_test
 
@@ -38,9 +39,12 @@ class Entry:
     """When its name came into the report, unless it was there from the start."""
     reporting_maintainer: str = ""
     confirmed_by: str = ""
+    vouched_at: datetime | None = None
     proved_at: datetime | None = None
     """When it last failed and then passed on the same code."""
     withdrawn_at: datetime | None = None
+    withdrawn_by: str = ""
+    """The maintainer who said so; empty if only the label came off."""
     closed_as: str = ""
     """GitHub's reason, or `moved` for a duplicate whose evidence another report has taken over."""
     closed_at: datetime | None = None
@@ -84,6 +88,7 @@ class _Data:
 
 
 _DATA = TypeAdapter(_Data)
+_GRANTS = ("named", "unnamed", "confirmed")
 
 
 def change(
@@ -110,7 +115,14 @@ def change(
         fix=fix,
     )
     stored = _DATA.dump_python(data, mode="json", exclude_defaults=True)
-    return Record(REGISTRY, f"{issue}:{cause}:{what}:{test}", stored, topic=lookup_key(test), at=at)
+    return Record(
+        REGISTRY,
+        f"{issue}:{cause}:{what}:{test}",
+        stored,
+        topic=lookup_key(test),
+        at=at,
+        lasting=what not in _GRANTS,
+    )
 
 
 def registry_entries(facts: Iterable[Fact | Record]) -> list[Entry]:
@@ -122,7 +134,7 @@ def registry_entries(facts: Iterable[Fact | Record]) -> list[Entry]:
         key = data.issue, data.test
         entries[key] = _apply(entries.get(key) or Entry(issue=data.issue, test=data.test), data, at)
     return [
-        _with_reports(entry, list(entries.values())) if entry.proved_at else entry
+        _among_namesakes(entry, list(entries.values()))
         for entries in topics.values()
         for entry in entries.values()
     ]
@@ -136,7 +148,7 @@ def is_retry_forbidden(test: str, entries: Iterable[Entry]) -> bool:
 
 
 def _apply(entry: Entry, data: _Data, at: datetime) -> Entry:
-    errors = data.errors or entry.errors
+    errors = tuple(dict.fromkeys(entry.errors + data.errors))
     match data.change:
         case "named":
             return replace(
@@ -144,42 +156,57 @@ def _apply(entry: Entry, data: _Data, at: datetime) -> Entry:
                 is_named=True,
                 edited_in_at=data.edited_at,
                 reporting_maintainer=data.detail,
+                vouched_at=at if data.detail else entry.vouched_at,
                 errors=errors,
             )
         case "unnamed":
             return replace(entry, is_named=False)
         case "confirmed":
-            return replace(entry, confirmed_by=data.detail, withdrawn_at=None, errors=errors)
+            return replace(entry, confirmed_by=data.detail, vouched_at=at, withdrawn_at=None, errors=errors)
         case "withdrawn":
-            return replace(entry, confirmed_by="", withdrawn_at=at)
+            return replace(entry, confirmed_by="", withdrawn_at=at, withdrawn_by=data.detail)
         case "closed":
             return replace(entry, closed_as=data.detail, closed_at=at, fix=data.fix)
         case "reopened":
             return replace(entry, closed_as="", closed_at=None, fix=None)
         case "proved":
-            return replace(entry, proved_at=at, errors=tuple(dict.fromkeys(entry.errors + data.errors)))
+            return replace(entry, proved_at=at, vouched_at=at, errors=errors)
         case "forbidden" | "allowed":
             return replace(entry, retry_ruling=(at, data.change == "forbidden"))
 
 
-def _with_reports(proof: Entry, entries: Sequence[Entry]) -> Entry:
-    """A withdrawal or a fix cancels the proof that came before it.
+def configured_entries(retry_options: Options | None) -> list[Entry]:
+    """The tests under `flaky_retry`'s `known`."""
+    return [
+        Entry(issue=NO_REPORT, test=test, confirmed_by="usher.yml")
+        for test in getattr(retry_options, "known", ())
+    ]
 
-    The proof keeps its own exact spelling: a stranger's report may name far more than CI has shown.
+
+def _among_namesakes(entry: Entry, namesakes: Sequence[Entry]) -> Entry:
+    """A withdrawal or a fix, on any report of a test, cancels what had vouched for it until then.
+
+    A proof keeps its own exact spelling: a stranger's report may name far more than CI has shown.
     """
-    assert proof.proved_at
-    reports = [each for each in entries if not each.proved_at and same_test(each.test, proof.test)]
-    for report in reports:
-        if report.withdrawn_at and report.withdrawn_at >= proof.proved_at:
-            return replace(proof, withdrawn_at=report.withdrawn_at)
-    live = sorted(
-        (each for each in reports if each.is_live), key=lambda each: (each.state == "fixed", each.issue)
-    )
-    fixes = [(each.closed_at, each) for each in live if each.state == "fixed" and each.closed_at]
-    if fixes and not any(each.state == "confirmed" for each in live):
-        closed_at, last = max(fixes, key=lambda pair: pair[0])
-        if closed_at >= proof.proved_at:
-            return replace(
-                proof, issue=last.issue, closed_as=last.closed_as, closed_at=closed_at, fix=last.fix
-            )
-    return replace(proof, issue=live[0].issue if live else NO_REPORT)
+    since = entry.vouched_at
+    if since is None or entry.state != "confirmed":
+        return entry
+    reports = [
+        each
+        for each in namesakes
+        if each is not entry and not each.proved_at and same_test(each.test, entry.test)
+    ]
+    withdrawals = [each for each in reports if each.withdrawn_at and each.withdrawn_at >= since]
+    fixes = [each for each in reports if each.fix and each.closed_at and each.closed_at >= since]
+    if not entry.proved_at:
+        is_cancelled = fixes or any(each.withdrawn_by for each in withdrawals)
+        return replace(entry, confirmed_by="", reporting_maintainer="") if is_cancelled else entry
+    if withdrawals:
+        return replace(entry, withdrawn_at=withdrawals[0].withdrawn_at)
+    if fixes:
+        last = max(fixes, key=lambda each: each.closed_at or since)
+        return replace(
+            entry, issue=last.issue, closed_as=last.closed_as, closed_at=last.closed_at, fix=last.fix
+        )
+    live = sorted((each.state == "fixed", each.issue) for each in reports if each.is_live)
+    return replace(entry, issue=live[0][1] if live else NO_REPORT)

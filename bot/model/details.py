@@ -55,6 +55,7 @@ class Fact:
     at: datetime
     rule: str
     subject: SubjectKey
+    lasting: bool = False
 
 
 RetryState = Literal["pending", "done", "refused"]

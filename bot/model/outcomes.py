@@ -60,6 +60,8 @@ class Record:
     """What `ctx.facts` finds it by."""
     at: datetime | None = None
     """When it happened, by GitHub's clock; by default, now."""
+    lasting: bool = False
+    """It still counts when its subject is gone or the rule is skipped there, as a veto should."""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ class Signal:
     urgent: bool = False
     """Goes before all other work."""
     sha: str | None = None
+    touched: tuple[str, ...] = ()
+    """Which of the configuration and the templates for `issues` and `pulls` that commit changed."""
     rule: str | None = None
     """The rule that asked for this wake."""
     insists: bool = False

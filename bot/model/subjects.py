@@ -6,6 +6,8 @@ from typing import ClassVar, Literal, NamedTuple, Self, cast
 
 SubjectKind = Literal["issue", "pull_request", "merge_group", "ci_run", "repository"]
 
+BRANCH_TRIGGERS = ("push", "schedule")
+
 
 class SubjectKey(NamedTuple):
     """Names a subject. The repository's id, unlike its name, survives a rename or transfer."""
@@ -144,6 +146,11 @@ class CiRun:
     updated_at: datetime
     pull_request: int | None = None
     """The one that the CI server says it tested. Its head may have moved on since."""
+
+    @property
+    def tests_its_branch(self) -> bool:
+        """A run that a comment started bears the default branch's name, whatever it checks out."""
+        return self.trigger in BRANCH_TRIGGERS
 
     @property
     def key(self) -> SubjectKey:

@@ -30,6 +30,7 @@ def add(connection: Connection, record: Record, rule: str, subject: SubjectKey, 
         topic=record.topic,
         subject=str(subject),
         rule=rule,
+        lasting=record.lasting,
         at=record.at or now,
         data=to_jsonable_python(dict(record.data)),
     )
@@ -68,7 +69,11 @@ def find_standing(
     ]
     sources = {fact.subject for fact in found if fact.subject.kind in ("issue", "pull_request")}
     gone, skipped = subjects.gone(connection, sources - {subject}), skips(connection, sources)
-    return [fact for fact in found if fact.subject not in gone and (fact.subject, fact.rule) not in skipped]
+    return [
+        fact
+        for fact in found
+        if fact.lasting or (fact.subject not in gone and (fact.subject, fact.rule) not in skipped)
+    ]
 
 
 def skips(connection: Connection, keys: Collection[SubjectKey]) -> dict[tuple[SubjectKey, str], Fact]:
@@ -90,6 +95,7 @@ def _facts(connection: Connection, query: Select[Any]) -> list[Fact]:
             data=row.data,
             at=row.at,
             rule=row.rule,
+            lasting=row.lasting,
             subject=SubjectKey.parse(row.subject),
         )
         for row in sorted(connection.execute(query), key=lambda row: row.position)

@@ -109,6 +109,7 @@ facts = Table(
     Column("topic", Text, nullable=False),
     Column("subject", Text, nullable=False),
     Column("rule", Text, nullable=False),
+    Column("lasting", Boolean, nullable=False),
     Column("at", Instant, nullable=False),
     Column("data", JSON, nullable=False),
     Index("facts_by_key", "repository_id", "kind", "key", unique=True),

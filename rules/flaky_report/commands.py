@@ -71,19 +71,18 @@ async def _rule_on(
 ) -> Outcomes:
     ledger = Ledger(issue, await ctx.facts(flaky.REGISTRY, subject=issue.key))
     if given := _given(request):
-        # A test that only CI has proved has no report of its own, so any issue will do.
-        everywhere = flaky.registry_entries(await ctx.facts(flaky.REGISTRY, topics=[lookup_key(given)]))
-        fitting = [each for each in everywhere if each.test and same_test(each.test, given)]
-        tests = [
-            each.test
-            for each in fitting
-            if each.issue == issue.number or each.proved_at or what != "withdrawn"
+        # A ruling holds for the test wherever it is tracked, so any issue will do.
+        recorded = flaky.registry_entries(await ctx.facts(flaky.REGISTRY, topics=[lookup_key(given)]))
+        configured = [
+            each
+            for each in flaky.configured_entries(ctx.options("flaky_retry"))
+            if same_test(each.test, given)
         ]
-        elsewhere = sorted({each.issue for each in fitting if each.is_live and each.test not in tests})
-        if elsewhere and not tests:
-            yield Problem(f"{code(given)} is tracked in #{elsewhere[0]}; say it there.")
-        elif not tests:
+        tests = [each.test for each in recorded + configured if each.test and same_test(each.test, given)]
+        if not tests:
             yield Problem(f"{code(given)} is not in the registry.")
+        elif configured and what == "withdrawn":
+            yield Problem(f"{code(given)} is under `known` in `usher.yml`; take it out there first.")
     elif what == "withdrawn":
         tests = [flaky.WHOLE_REPORT, *ledger.entries()]
     elif not (tests := [test for test, entry in ledger.entries().items() if entry.is_live]):

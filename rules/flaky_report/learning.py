@@ -26,6 +26,7 @@ from bot.api import (
 )
 
 from . import runs
+from .ledger import report_wakes
 from .options import FlakyReport
 from .runs import Origin
 
@@ -81,9 +82,8 @@ async def _entries(tests: Sequence[str], ctx: Context) -> list[flaky.Entry]:
 async def _wakes(
     repository: Repository, tests: Sequence[str], options: FlakyReport, ctx: Context
 ) -> list[Wake]:
-    issues = {entry.issue for entry in await _entries(tests, ctx)} - {flaky.NO_REPORT}
     has_lists = bool(tests and (options.tracking_issue or options.issues_per_day))
-    return [Wake(repository.issue_key(number)) for number in issues] + [Wake(repository.key)] * has_lists
+    return report_wakes(repository, await _entries(tests, ctx), ctx) + [Wake(repository.key)] * has_lists
 
 
 class _Lesson:
@@ -116,7 +116,7 @@ class _Lesson:
             )
             readings = {}
         jobs = {job.name: await self._observe_job(job, reading) for job, reading in readings.items()}
-        data = {"attempt": run.attempt, "jobs": jobs}
+        data = {"attempt": run.attempt, "at": run.updated_at.isoformat(), "jobs": jobs}
         self.outcomes.append(Record(_ATTEMPTS, f"{run.key}:{run.attempt}", data, at=run.updated_at))
         return data
 
@@ -145,7 +145,7 @@ class _Lesson:
             if not reading.other_failure:
                 provable[test.id] = flaky.signature(test)
         await self._prove_in_run_retries(job, reading)
-        return {"tests": provable, "passed": reading.passed_count}
+        return {"tests": provable, "passed": -1 if reading.stopped_early else reading.passed_count}
 
     async def compare_with(self, before: Mapping[str, Any]) -> None:
         """The same name is the same job with the same matrix values."""
@@ -156,7 +156,9 @@ class _Lesson:
             tests = list(failed["tests"])
             if reading := await runs.read(self._run, job, self._ctx, flaky.pass_patterns(tests)):
                 for test in flaky.passed_tests(tests, failed["passed"], reading):
-                    await self._prove(test, [failed["tests"][test]], job)
+                    await self._prove(
+                        test, [failed["tests"][test]], job, datetime.fromisoformat(before["at"])
+                    )
 
     async def sample_passed_jobs(self) -> None:
         """A runner that retries by itself hides its flaky tests in jobs that pass."""
@@ -178,9 +180,10 @@ class _Lesson:
     async def _prove_in_run_retries(self, job: CiJob, reading: LogReading) -> None:
         for test in reading.flaked if len(reading.flaked) < self._options.incident_size else ():
             if not flaky.touches(self._origin.changed_paths, FailedTest(test.id, test.name, "")):
-                await self._prove(test.id, [], job)
+                await self._prove(test.id, [], job, self._run.updated_at)
 
-    async def _prove(self, test: str, errors: Sequence[str], job: CiJob) -> None:
+    async def _prove(self, test: str, errors: Sequence[str], job: CiJob, failed_at: datetime) -> None:
+        """Dated by the failure, so that a withdrawal made since then stands."""
         # Flakiness in code that lacks the fix is no news, and must not undo the fix.
         if not all((await self._fixes(test)).values()):
             return
@@ -189,12 +192,10 @@ class _Lesson:
         if pr and not self._origin.is_trusted:
             data = {"test": test, "errors": errors, "cause": cause}
             topic = f"{pr.number}:{run.head_sha}"
-            self.outcomes.append(
-                Record(_AWAITING_MERGE, f"{cause}:{test}", data, topic=topic, at=run.updated_at)
-            )
+            self.outcomes.append(Record(_AWAITING_MERGE, f"{cause}:{test}", data, topic=topic, at=failed_at))
             return
         self.outcomes += [
-            _proof(test, errors, cause, run.updated_at),
+            _proof(test, errors, cause, failed_at),
             Passed(f"{code(test)} failed, then passed."),
         ]
         self.tests.append(test)
@@ -208,12 +209,19 @@ class _Lesson:
         run, ctx = self._run, self._ctx
         before = flaky.broken_now(await ctx.facts(flaky.BROKEN, topics=[run.workflow])).get(run.workflow, [])
         failing = [] if run.conclusion == "success" else await self._failing_in_each_of_the_last_runs()
-        if failing != before:
+        if failing != before and await self._is_newest():
             key = f"{run.key}:{run.attempt}"
             self.outcomes.append(
                 Record(flaky.BROKEN, key, {"tests": failing}, topic=run.workflow, at=run.updated_at)
             )
             self.tests += [*before, *failing]
+
+    async def _is_newest(self) -> bool:
+        others = await self._ctx.branch_runs(self._run, self._run.repository.default_branch)
+        return not any(
+            each.conclusion in ("success", "failure") and each.created_at > self._run.created_at
+            for each in others
+        )
 
     async def _failing_in_each_of_the_last_runs(self) -> list[str]:
         run, ctx = self._run, self._ctx

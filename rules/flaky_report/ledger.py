@@ -1,15 +1,29 @@
 """One report's part of the registry."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from bot.api import Commit, Context, Fact, Issue, Record, Wake, flaky
+from bot.api import Commit, Context, Fact, Issue, Record, Repository, Wake, flaky, lookup_key
 
 # How long a maintainer may have had the page open.
 _PAGE_AGE = timedelta(minutes=15)
 _NEWS = timedelta(hours=1)
 _WAITING = timedelta(days=1)
 _MOST_RUNS = 10
+_REPORTS_KEPT_FRESH = 3
+
+
+def report_wakes(
+    repository: Repository, entries: Sequence[flaky.Entry], ctx: Context, but: int = 0
+) -> list[Wake]:
+    """For each test's oldest few reports, and in the background: a stranger can open any number."""
+    reports: dict[str, set[int]] = defaultdict(set)
+    for entry in entries:
+        if entry.is_live and entry.issue:
+            reports[lookup_key(entry.test)].add(entry.issue)
+    numbers = {number for each in reports.values() for number in sorted(each)[:_REPORTS_KEPT_FRESH]} - {but}
+    return [Wake(repository.issue_key(number), at=ctx.now) for number in sorted(numbers)]
 
 
 class Ledger:
@@ -48,10 +62,13 @@ class Ledger:
 
     def follow_text(self, named: Sequence[str], maintainer: str) -> None:
         issue, entries = self.issue, self.entries()
+        # What a closed report was about is settled; its author must not swap it for something else.
+        if not issue.is_open and any(entry.closed_as for entry in entries.values()):
+            return
         for test in named:
             errors = flaky.pasted_errors(issue.body, test) if maintainer else []
             entry = entries.get(test)
-            if not (entry and entry.is_named) or (errors and tuple(errors) != entry.errors):
+            if not (entry and entry.is_named) or not set(errors) <= set(entry.errors):
                 self.new.append(
                     flaky.change(
                         "named",

@@ -20,7 +20,7 @@ from bot.api import (
 )
 
 from . import duplicates, story
-from .ledger import Ledger
+from .ledger import Ledger, report_wakes
 from .options import FlakyReport
 from .tracking import TRACKING_MARKER
 
@@ -56,15 +56,14 @@ async def flaky_report(issue: Issue, options: FlakyReport, ctx: Context) -> Outc
     original = await duplicates.original_of(issue, await _related(ledger, ctx), ctx) if is_report else None
     closed_as = duplicates.closed_as(issue, original)
     needs_fix = closed_as == "completed" and ledger.behind(closed_as)
-    if original and ledger.behind(closed_as):
-        for move in duplicates.hand_over(ledger, original):
-            yield move
+    for move in await duplicates.moves(ledger, original, absorbed, ctx):
+        yield move
     ledger.follow_state(closed_as, await ctx.closing_commit(issue) if needs_fix else None)
 
     related = await _related(ledger, ctx)
     for record in ledger.new:
         yield record
-    for wake in _wakes(ledger, related, options) + await ledger.waiting_runs(ctx):
+    for wake in _wakes(ledger, related, options, ctx) + await ledger.waiting_runs(ctx):
         yield wake
     if not is_report:
         yield Skipped("This is not a flaky-test report, or no longer one.")
@@ -90,15 +89,16 @@ async def _related(ledger: Ledger, ctx: Context) -> list[flaky.Entry]:
     """All that the registry holds on this report's tests, this evaluation's news included."""
     tests = [test for test in ledger.entries() if test]
     facts = await ctx.facts(flaky.REGISTRY, topics=[lookup_key(test) for test in tests])
-    entries = flaky.registry_entries([*facts, *ledger.new])
+    entries = flaky.registry_entries([*facts, *ledger.new]) + flaky.configured_entries(
+        ctx.options("flaky_retry")
+    )
     return [entry for entry in entries if any(same_test(entry.test, test) for test in tests)]
 
 
-def _wakes(ledger: Ledger, related: Sequence[flaky.Entry], options: FlakyReport) -> list[Wake]:
-    if not ledger.new:
-        return []
+def _wakes(ledger: Ledger, related: Sequence[flaky.Entry], options: FlakyReport, ctx: Context) -> list[Wake]:
     repository = ledger.issue.repository
-    others = {entry.issue for entry in related if entry.is_live} - {ledger.issue.number, flaky.NO_REPORT}
-    return [Wake(repository.issue_key(number)) for number in others] + [
-        Wake(repository.key)
-    ] * options.tracking_issue
+    wakes = (
+        report_wakes(repository, related, ctx, but=ledger.issue.number)
+        + [Wake(repository.key)] * options.tracking_issue
+    )
+    return wakes if ledger.new else []

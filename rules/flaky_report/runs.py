@@ -20,9 +20,10 @@ class Origin:
 
 async def origin_of(run: CiRun, ctx: Context) -> Origin | None:
     """None for a run that says nothing of the project's tests: another branch, or a commit since replaced."""
-    if not run.trigger.startswith("pull_request") and run.head_branch == run.repository.default_branch:
+    if run.tests_its_branch and run.head_branch == run.repository.default_branch:
         return Origin()
-    candidates = [] if run.trigger == "merge_group" else await ctx.pull_requests(run, closed_too=True)
+    tests_a_head = run.tests_its_branch or run.trigger.startswith("pull_request")
+    candidates = await ctx.pull_requests(run, closed_too=True) if tests_a_head else []
     if (pr := min(candidates, key=lambda each: not (each.merged or each.is_open), default=None)) is None:
         return None
     paths = [path async for path in ctx.changed_paths(pr)]

@@ -1,10 +1,24 @@
 """The issues that Usher opens if asked to: the tracking issue, and reports of what only CI has proved."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bot.api import Context, Outcomes, OwnIssue, Repository, Wake, cell, code, flaky, link, rule
+from bot.api import (
+    Context,
+    Outcomes,
+    OwnIssue,
+    Repository,
+    Wake,
+    cell,
+    code,
+    flaky,
+    link,
+    lookup_key,
+    rule,
+    same_test,
+)
 
 from .options import FlakyReport
 
@@ -21,9 +35,9 @@ async def keep_issues(repository: Repository, options: FlakyReport, ctx: Context
         return
     registry, broken = await ctx.facts(flaky.REGISTRY), await ctx.facts(flaky.BROKEN)
     sightings = await ctx.facts(flaky.SIGHTINGS, since=ctx.now - _WINDOW)
-    rows = await asyncio.to_thread(
-        lambda: flaky.overviews(flaky.registry_entries(registry), sightings, broken)
-    )
+    entries = await asyncio.to_thread(flaky.registry_entries, registry)
+    configured = flaky.configured_entries(ctx.options("flaky_retry"))
+    rows = await asyncio.to_thread(flaky.overviews, entries + configured, sightings, broken)
     unfixed = [row for row in rows if row.state != "fixed"]
     opened = {each.key: each for each in await ctx.opened_issues()}
 
@@ -33,7 +47,15 @@ async def keep_issues(repository: Repository, options: FlakyReport, ctx: Context
     filed_today = sum(
         key.startswith("flaky-test:") and each.at > ctx.now - _DAY for key, each in opened.items()
     )
-    unreported = (_report(row, options) for row in unfixed if row.state == "confirmed" and not row.issues)
+    ever_reported = defaultdict(list)
+    for entry in (each for each in entries if not each.proved_at):
+        ever_reported[lookup_key(entry.test)].append(entry.test)
+    proved = (row for row in unfixed if (row.state, row.vouched_by) == ("confirmed", "CI") and not row.issues)
+    unreported = (
+        _report(row, options)
+        for row in proved
+        if not any(same_test(row.test, each) for each in ever_reported[lookup_key(row.test)])
+    )
     unfiled = [issue for issue in unreported if issue.key not in opened]
     for issue in unfiled[: max(options.issues_per_day - filed_today, 0)]:
         yield issue

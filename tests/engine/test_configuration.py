@@ -39,7 +39,7 @@ def test_the_documented_keys_are_valid():
 def test_the_starter_is_valid_with_and_without_its_jira_lines():
     starter = starter_configuration()
 
-    assert list(parse(starter).rules) == ["issue_template", "flaky_report", "flaky_retry"]
+    assert list(parse(starter).rules) == ["issue_template", "exposed_secrets", "flaky_report", "flaky_retry"]
     assert "jira_link" in parse(starter.replace("\n  # ", "\n  ")).rules
 
 
@@ -104,6 +104,12 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("rules:\n\tjira_link: {}", "line 2: YAML allows no tab"),
         ("mode: advise\nmode: enforce", "line 2: the key 'mode' appears twice"),
         ("rules: {jira_link: {projects: AB, label: No-Jira}}", "cannot both mark a missing ticket"),
+        ("rules: {issue_template: {messages: {en: {sumary: Hi}}}}", "there is no message 'sumary'"),
+        ("rules: {issue_template: {messages: {es: {summary: '{name}'}}}}", "es.summary has no {name}"),
+        ("rules: {issue_template: {required_when: {cuda: {}}}}", "a condition needs one of"),
+        ("rules: {issue_template: {required_when: {cuda: {nto: {text: a}}}}}", "no such option"),
+        ("rules: {issue_template: {required_when: {cuda: {facts: {gup: a}}}}}", "cannot read 'gup'"),
+        ("rules: {issue_template: {required_when: {cuda: {facts: {go: '>=1.x'}}}}}", "a range of versions"),
         ("rules: [unclosed", "not valid YAML"),
         ("- a list", "expected `name: value` lines"),
         ("rules: &self [*self]", "an alias holds itself"),

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.testing import stories
-from tests.support import calls, open_issue, said, say
+from tests.support import calls, check, open_issue, said, say
 
 TEMPLATE_PATH = ".github/ISSUE_TEMPLATE/bug_report.md"
 FORM = """\
@@ -136,3 +136,60 @@ async def test_a_malformed_template_is_not_held_against_the_reporter(stage):
     await bad_report(stage, repository)
 
     assert calls(stage, writes_only=True) == []
+
+
+async def test_a_malformed_template_is_reported_on_its_commit(stage, repository):
+    sha = repository.push({".github/ISSUE_TEMPLATE/other.yml": "name: Other\nbody: [unclosed"})
+    await stage.settle()
+
+    assert check(repository, sha).conclusion == "failure"
+    assert "`.github/ISSUE_TEMPLATE/other.yml` cannot be read: `line 2" in check(repository, sha).summary
+
+    mended = repository.push({".github/ISSUE_TEMPLATE/other.yml": FORM})
+    await stage.settle()
+    assert check(repository, mended) is None
+
+
+OWN_FACTS = r"""
+rules:
+  issue_template:
+    environment: [os, driver]
+    facts:
+      driver: {pattern: '(?i)driver:? *(\d[\d.]*)', title: the driver's version, command: widgets --driver}
+    required_when:
+      cuda: {any: [{facts: {gpu: {stated: true}}}, {matches: '\bGPU\b'}]}
+"""
+
+
+async def test_a_fact_of_the_projects_own_is_asked_for_but_the_templates_example_is_none(stage):
+    example = "For example, driver: 1.0"
+    repository = stage.repository(OWN_FACTS, {TEMPLATE_PATH: f"{stories.BUG_TEMPLATE}\n{example}\n"})
+
+    issue = await open_issue(stage, repository, "It crashes on Ubuntu 22.04", example)
+    assert "- the driver's version (`widgets --driver` prints it)" in said(issue)
+    assert "CUDA" not in said(issue)
+
+    await say(stage, issue, "Driver 535.1", by="reporter")
+    assert issue.labels == []
+
+
+async def test_a_fact_can_be_required_on_a_condition(stage):
+    repository = stage.repository(OWN_FACTS, stories.FILES)
+
+    issue = await open_issue(stage, repository, "It crashes on the GPU", "Ubuntu 22.04, driver 535.1")
+    assert "the CUDA version (`nvcc --version` prints it)" in said(issue)
+
+    await say(stage, issue, "12.4", by="reporter")
+    assert issue.labels == []
+
+
+async def test_a_maintainer_can_reword_a_message_and_add_a_language(stage):
+    messages = "{en: {summary: 'Nearly there.'}, es: {summary: Faltan datos., os: el sistema operativo}}"
+    repository = stage.repository(f"rules: {{issue_template: {{environment: [os], messages: {messages}}}}}")
+    body = "Cuando ejecuto el programa con un archivo grande, se cierra con un error y no puedo abrirlo."
+
+    english = await bad_report(stage, repository)
+    spanish = await open_issue(stage, repository, "Error al abrir el archivo", body, labels=["bug"])
+
+    assert "**Nearly there.**" in said(english)
+    assert "**Faltan datos.**\n\nPlease add:\n\n- el sistema operativo" in said(spanish)

@@ -9,7 +9,7 @@ import aiohttp
 from pydantic import BaseModel, Field
 
 from bot.model.details import CiJob, CiStep
-from bot.model.subjects import CiRun
+from bot.model.subjects import BRANCH_TRIGGERS, CiRun
 from bot.reading.logs import LogReading
 from bot.reading.workflows import Workflow, called_files, read_workflow
 from bot.services.ci.provider import CiProvider, NewReader, read_stream
@@ -40,7 +40,7 @@ class ActionsSystem:
 
     def finished_run(self, event: str, payload: Mapping[str, Any]) -> str | None:
         run = _RunEvent.model_validate(payload).workflow_run
-        on_default_branch = run.event == "push" and run.head_branch == payload["repository"].get(
+        on_default_branch = run.event in BRANCH_TRIGGERS and run.head_branch == payload["repository"].get(
             "default_branch"
         )
         is_news = run.conclusion in ("failure", "timed_out") or run.run_attempt != 1 or on_default_branch
@@ -75,9 +75,7 @@ class GitHubActions(CiProvider):
         workflow_id = run.workflow.removeprefix(f"{NAME}:")
         page = await self._github.get(path, id=workflow_id, branch=branch, per_page=_RECENT_RUNS)
         # The filter also lets through pull requests from a fork's branch of the same name.
-        return [
-            self._run(each) for each in page["workflow_runs"] if not each["event"].startswith("pull_request")
-        ]
+        return [self._run(each) for each in page["workflow_runs"] if each["event"] in BRANCH_TRIGGERS]
 
     async def recent_runs(self) -> list[CiRun]:
         page = await self._github.get("/actions/runs{?status,per_page}", status="completed", per_page=100)

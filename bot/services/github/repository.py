@@ -110,12 +110,14 @@ class RepositoryApi:
                 yield snapshots.issue(each, self.repository)
 
     async def closing_commit(self, issue: Issue) -> Commit | None:
-        """The commit that closed it, or else the default branch's head at that moment."""
         if issue.closed_at is None:
             return None
         closings = [each for each in await self._events(issue.number) if each["event"] == "closed"]
         if closings and closings[-1].get("commit_id"):
             return Commit(sha=closings[-1]["commit_id"], at=issue.closed_at)
+        closer = snapshots.user(closings[-1]["actor"]) if closings else None
+        if closer == issue.author and not await self.is_maintainer(issue.author):
+            return None
         until = f"{issue.closed_at:%Y-%m-%dT%H:%M:%SZ}"
         with suppress(Refused):
             for head in await self.get(

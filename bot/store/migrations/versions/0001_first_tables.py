@@ -67,7 +67,7 @@ def upgrade() -> None:
         "facts",
         _position(),
         *_required(repository_id=BigInteger, kind=Text, key=Text, topic=Text),
-        *_required(subject=Text, rule=Text, at=Double, data=JSON),
+        *_required(subject=Text, rule=Text, lasting=Boolean, at=Double, data=JSON),
     )
     op.create_index("facts_by_key", "facts", ["repository_id", "kind", "key"], unique=True)
     op.create_index("facts_by_topic", "facts", ["repository_id", "kind", "topic"])

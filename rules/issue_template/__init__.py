@@ -1,0 +1,161 @@
+"""Ask a bug report for what it lacks, and for nothing else."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, model_validator
+
+from bot.api import (
+    KNOWN_FACTS,
+    Condition,
+    Context,
+    FactName,
+    Field,
+    Issue,
+    Label,
+    LabelName,
+    Options,
+    Outcomes,
+    OwnFact,
+    Passed,
+    Problem,
+    Report,
+    Repository,
+    Section,
+    Skipped,
+    Wordings,
+    code,
+    flaky,
+    listed,
+    plain,
+    read_flaky_report,
+    read_report,
+    require_readable,
+    rule,
+)
+
+from .messages import MESSAGES
+
+_LONGEST_HINT = 1500
+_KINDS = {"feature": "a feature request", "question": "a question", "flaky": "a flaky-test report"}
+
+
+class IssueTemplate(Options):
+    environment: list[FactName] | None = Field(
+        None,
+        description="The facts that a bug report must state. By default, those that its template requires.",
+    )
+    required_when: dict[FactName, Condition] = Field({}, description="Further facts, each on a condition.")
+    facts: dict[FactName, OwnFact] = Field({}, description="Facts of the project's own.")
+    sections: list[str] | None = Field(
+        None,
+        description="The headings that a bug report must answer. By default, its template's required ones.",
+    )
+    help: str = Field(
+        "", description="The project's own words, in Markdown, in place of the template's instructions."
+    )
+    messages: Annotated[Wordings, AfterValidator(MESSAGES.check)] = Field(
+        {}, description="Other wordings and languages."
+    )
+    label: LabelName = Field("needs-info", description="Stays on while something is missing.")
+    ask_maintainers: bool = Field(False, description="Whether maintainers' own reports are asked too.")
+
+    @model_validator(mode="after")
+    def _names_readable_facts(self) -> Self:
+        tested = [name for condition in self.required_when.values() for name in condition.fact_names()]
+        require_readable([*(self.environment or ()), *self.required_when, *tested], self.facts)
+        return self
+
+
+@rule(comments="author")
+async def issue_template(issue: Issue, options: IssueTemplate, ctx: Context) -> Outcomes:
+    """Require the sections and environment facts that the project needs; an edit or a reply supplies them."""
+    if issue.author.is_bot:
+        yield Skipped("A bot opened this.")
+        return
+    if await _is_flaky_report(issue, ctx):
+        yield Skipped(f"This is {_KINDS['flaky']}.")
+        return
+    built_in = options.environment and [name for name in options.environment if name in KNOWN_FACTS]
+    report = await read_report(
+        issue, ctx, own_facts=options.facts, environment=built_in, sections=options.sections
+    )
+    if report.review.kind != "bug":
+        yield Skipped(f"This reads as {_KINDS.get(report.review.kind, 'something other than a bug report')}.")
+        return
+
+    missing = await _missing_facts(issue, report, options, ctx)
+    # An environment section is missing only for want of facts, and those are named one by one.
+    sections = [each for each in report.review.missing_sections if not each.is_environment]
+    if not (missing or sections):
+        facts = [f"{name} {code(fact.value, 40)}" for name, fact in report.facts.items()]
+        yield Passed(f"There is nothing more to ask. Environment: {listed(facts) or 'not stated'}.")
+    elif not options.ask_maintainers and await ctx.is_maintainer(issue.author):
+        yield Skipped("A maintainer opened this.")
+    else:
+        say = MESSAGES.speaking(report.language, options.messages)
+        yield Label(
+            options.label, color="fbca04", description="The report lacks details that the project needs"
+        )
+        yield Problem(say("summary"), _request(report, missing, sections, options, say))
+
+
+@rule
+async def check_templates(repository: Repository, options: IssueTemplate, ctx: Context) -> Outcomes:
+    """A malformed template is the maintainers' to mend, and nobody's to follow."""
+    for path, error in (await ctx.template_errors()).items():
+        yield Problem(f"{code(path)} cannot be read: {code(error, 400)}.")
+
+
+async def _is_flaky_report(issue: Issue, ctx: Context) -> bool:
+    entries = flaky.registry_entries(await ctx.facts(flaky.REGISTRY, subject=issue.key))
+    if any(entry.state != "withdrawn" or entry.closed_as == "moved" for entry in entries):
+        return True
+    return (await asyncio.to_thread(read_flaky_report, issue.title, issue.body)).flaky
+
+
+async def _missing_facts(issue: Issue, report: Report, options: IssueTemplate, ctx: Context) -> list[str]:
+    conditional = [name for name, condition in options.required_when.items() if condition.holds(report)]
+    missing = list(report.review.missing_facts)
+    if built_in := [name for name in conditional if name in KNOWN_FACTS]:
+        missing += (await read_report(issue, ctx, environment=built_in, sections=[])).review.missing_facts
+    missing += [name for name in [*(options.environment or ()), *conditional] if name not in KNOWN_FACTS]
+    return [name for name in dict.fromkeys(missing) if not (name in options.facts and name in report.facts)]
+
+
+def _request(
+    report: Report,
+    missing: Sequence[str],
+    sections: Sequence[Section],
+    options: IssueTemplate,
+    say: Callable[..., str],
+) -> str:
+    items = [_fact_item(name, options, say) for name in missing]
+    items += [say("section", heading=plain(section.title)) for section in sections]
+    parts = [say("introduction"), "\n".join(f"- {item}" for item in items)]
+    if options.help:
+        parts.append(options.help.strip())
+    else:
+        # Maintainers wrote these hints, so their links stay links.
+        for section in (each for each in [*_environment_sections(report, missing), *sections] if each.hint):
+            hint = section.hint if len(section.hint) <= _LONGEST_HINT else section.hint[:_LONGEST_HINT] + "…"
+            parts += [
+                say("hint", heading=plain(section.title)),
+                "\n".join(f"> {line}".rstrip() for line in hint.split("\n")),
+            ]
+    return "\n\n".join([*parts, say("closing")])
+
+
+def _fact_item(name: str, options: IssueTemplate, say: Callable[..., str]) -> str:
+    own, known = options.facts.get(name), KNOWN_FACTS.get(name)
+    title = (own and own.title) or (say(name) if known else code(name))
+    command = (own and own.command) or (known and known.command)
+    return say("with_command", fact=title, command=code(command)) if command else title
+
+
+def _environment_sections(report: Report, missing: Sequence[str]) -> list[Section]:
+    review = report.review
+    offered = review.template.sections if review.template and set(missing) & KNOWN_FACTS.keys() else ()
+    with_hints = [each for each in offered if each.is_environment and each.hint]
+    return [each for each in with_hints if each in review.missing_sections] or with_hints[:1]

@@ -1,0 +1,57 @@
+import pytest
+
+from tests.support import check, open_pull_request, said
+
+TEMPLATE = """\
+## What changed (Required)
+<!-- A sentence or two. -->
+
+## Notes
+
+- [ ] I have signed the agreement (Required)
+- [ ] I have added tests
+"""
+
+
+@pytest.mark.parametrize("path", [".github/PULL_REQUEST_TEMPLATE.md", "docs/PULL_REQUEST_TEMPLATE/fix.md"])
+async def test_what_the_template_marks_is_required_on_the_check_run(stage, path):
+    repository = stage.repository("rules: [pull_request_template]", {path: TEMPLATE})
+    pr = await open_pull_request(stage, repository, body=TEMPLATE)
+
+    assert check(repository, pr.head_sha).conclusion == "failure"
+    assert "answer “What changed”" in check(repository, pr.head_sha).summary
+    assert "tick “I have signed the agreement" in said(pr)
+    assert "Notes" not in said(pr) and "added tests" not in said(pr)
+
+    done = TEMPLATE.replace("-->", "-->\nThe loader waits for its workers.").replace("[ ]", "[x]", 1)
+    pr.edit(by="contributor", body=done)
+    await stage.settle()
+    assert check(repository, pr.head_sha).conclusion == "success"
+
+
+async def test_the_configurations_lists_replace_the_templates_marks(stage):
+    configuration = "rules: {pull_request_template: {sections: [], checkboxes: added tests}}"
+    repository = stage.repository(configuration, {"pull_request_template.md": TEMPLATE})
+
+    pr = await open_pull_request(stage, repository, body=TEMPLATE)
+
+    assert "added tests" in said(pr)
+    assert "What changed" not in said(pr) and "agreement" not in said(pr)
+
+
+@pytest.mark.parametrize("details", [{"draft": True}, {"author": "dependabot[bot]"}])
+async def test_drafts_and_bots_are_not_asked(stage, details):
+    repository = stage.repository("rules: [pull_request_template]", {"pull_request_template.md": TEMPLATE})
+
+    pr = await open_pull_request(stage, repository, **details)
+
+    assert check(repository, pr.head_sha).conclusion == "success"
+
+
+async def test_a_pushed_template_applies_at_once(stage):
+    repository = stage.repository("rules: [pull_request_template]")
+    assert said(await open_pull_request(stage, repository)) is None
+
+    repository.push({".github/pull_request_template.md": TEMPLATE})
+
+    assert "not complete" in said(await open_pull_request(stage, repository, body=TEMPLATE))
