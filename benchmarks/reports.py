@@ -12,7 +12,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from bot.reading.templates import read_template, review_report
+from bot.reading.templates import read_template, review_pull_request, review_report
 
 LONGEST_BODY = 65_536
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -22,6 +22,7 @@ TEMPLATES = [
     read_template("feature.md", b"## Motivation\n## Proposal\n## Alternatives"),
     read_template("question.md", b"## Question\n## What I tried"),
 ]
+PULL_REQUEST = read_template("pull.md", b"## Summary (Required)\n## Checks\n- [ ] Tested (Required)")
 # Each is repeated up to the longest body; {} counts up, so that no cache helps.
 PATTERNS = {
     "prose": "When the model number {} is loaded again, the whole program stops responding. ",
@@ -30,6 +31,10 @@ PATTERNS = {
     "Chinese": "第{}次训练时程序崩溃，系统环境如下。",
     "one-letter lines": "a\n",
     "short lines": "{}\n",
+    "short headings": "# a\nb\n",
+    "CPU flags": "flags: fpu sse avx{} ",
+    "instructions": "Please paste the output of step {} here.\n",
+    "check boxes": "- [x] {}\n",
     "headings": "## Step {}\n",
     "labels": "os{}:\n",
     "empty labels": "OS\n",
@@ -72,6 +77,10 @@ def review(body: str) -> object:
     )
 
 
+def review_description(body: str) -> object:
+    return review_pull_request(body, templates=[PULL_REQUEST])
+
+
 def milliseconds(read: Callable[[str], object], body: str, repeats: int = 3) -> float:
     """The least processor time of a few runs, which other work on the machine disturbs least."""
     times = []
@@ -85,7 +94,9 @@ def milliseconds(read: Callable[[str], object], body: str, repeats: int = 3) -> 
 def main() -> None:
     parse = MarkdownIt().parse
     print(f"Python {platform.python_version()}, {platform.machine()}")
-    print(f"{'body':<20}{'characters':>11}{'review ms':>11}{'CommonMark ms':>15}{'growth':>8}")
+    print(
+        f"{'body':<20}{'characters':>11}{'review ms':>11}{'CommonMark ms':>15}{'as a PR ms':>12}{'growth':>8}"
+    )
     print(
         f"{'usual report':<20}{len(USUAL):>11,}"
         f"{milliseconds(review, USUAL, 20):>11.1f}{milliseconds(parse, USUAL, 20):>15.1f}"
@@ -94,7 +105,10 @@ def main() -> None:
         body = filled(pattern)
         whole, quarter = milliseconds(review, body), milliseconds(review, body[: LONGEST_BODY // 4])
         baseline = milliseconds(parse, body, 1)
-        print(f"{name:<20}{len(body):>11,}{whole:>11.1f}{baseline:>15.1f}{whole / quarter:>8.1f}")
+        pull = milliseconds(review_description, body)
+        print(
+            f"{name:<20}{len(body):>11,}{whole:>11.1f}{baseline:>15.1f}{pull:>12.1f}{whole / quarter:>8.1f}"
+        )
 
 
 if __name__ == "__main__":

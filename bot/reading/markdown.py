@@ -63,6 +63,17 @@ def uncommented(text: str) -> str:
     return _without(text, ("comment",))
 
 
+def prose_and_uncommented(text: str) -> tuple[str, str]:
+    """Both `prose` and `uncommented`, for the cost of one."""
+    text = normalise(text)
+    blocks = _Blocks(text)
+    spans = [*blocks.spans, *_inline_spans(text, blocks.passages)]
+    hidden = ((start, end) for kind, start, end in spans if kind not in ("quote", "markup"))
+    return _blank(text, hidden), _blank(
+        text, ((start, end) for kind, start, end in spans if kind == "comment")
+    )
+
+
 def _without(text: str, kinds: tuple[_Kind, ...]) -> str:
     text = normalise(text)
     blocks = _Blocks(text)
@@ -112,6 +123,9 @@ class _Blocks:
             start = end + 1
 
     def _read(self, line: str, start: int, end: int) -> None:
+        if self._in_paragraph and line[:1].isalpha():  # By far the commonest line, and it opens nothing.
+            self.passages[-1].end = end
+            return
         rest, depth = self._continue_containers(line)
         continues = depth == len(self._containers)
         if continues and self._continue_verbatim(rest, start, end):

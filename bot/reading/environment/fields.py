@@ -38,7 +38,8 @@ class Field(NamedTuple):
 def read_fields(statement: Statement) -> list[Field]:
     lines = statement.said.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    rows = [row for row, line in enumerate(lines) if _LABEL_WORD.search(line, 0, 2 * LONGEST_LABEL)]
+    labelled = {line for line in set(lines) if _LABEL_WORD.search(line, 0, 2 * LONGEST_LABEL)}
+    rows = [row for row, line in enumerate(lines) if line in labelled]
     # An environment stands before a long log or after it, not within.
     del rows[_MOST_LABELS // 2 : -_MOST_LABELS // 2]
     fields: list[Field] = []

@@ -1,4 +1,4 @@
-"""The processor's architecture and flags, and the GPU."""
+"""The processor's architecture, and the GPU."""
 
 import re
 from collections.abc import Iterator
@@ -11,14 +11,11 @@ _ARCHITECTURES = {
     "x86_64": r"x86[_-]64 | amd64 | x64 | intel64",
     "arm64": r"arm64 | aarch64 | armv8 | apple (?:silicon|m[1-5]) | m[1-5] (?:mac(?:book)?|pro|max|chip)",
     "arm": r"armv[67]l? | armhf | armeabi",
-    "x86": r"i[36]86 | ia32 | x86(?!\))",
+    "x86": r"i[36]86 | ia32 | goarch=\W?386 | x86(?!\))",
 } | {name: name for name in ("ppc64le", "s390x", "riscv64", "loongarch64")}
 _SPELLINGS = "|".join(f"(?P<{name}>{either(spellings)})" for name, spellings in _ARCHITECTURES.items())
-_ARCHITECTURE = re.compile(rf"(?<![a-z])(?=[a-z])(?<![0-9]{{3}})(?:{_SPELLINGS})(?![a-z0-9])")
+_ARCHITECTURE = re.compile(rf"(?<![a-z])(?=[agilmprsx][a-z0-9])(?<![0-9]{{3}})(?:{_SPELLINGS})(?![a-z0-9])")
 _ARCHITECTURE_LABEL = re.compile(r"(?:machine|arch|architecture)\W+$")
-# lscpu wraps its list; macOS's sysctl prints several.
-_FLAGS = re.compile(r"(?:flags|features)[ *]*+:((?:(?: ++|\n {4,}+)[a-z0-9_.]++(?!:)){3,}+)")
-_COMMON_FLAGS = frozenset({"fpu", "sse", "sse2", "sse4_2", "avx", "avx2", "asimd", "neon", "smep"})
 _GPU = phrases(r"""
     (?:geforce )?(?:[gr]tx|gt(?= ?\d{3})|mx(?= ?\d{3}\b))[ -]?a?\d{3,4}m?(?: ?(?:ti|super))?
     (?:tesla|quadro|nvidia|geforce)[ -](?:rtx )?[a-z]{0,2}\d{1,4}[a-z]?(?![.\d])
@@ -34,13 +31,6 @@ def hardware_clues(statement: Statement) -> Iterator[Clue]:
         is_labelled = _ARCHITECTURE_LABEL.search(statement.before(match.start(), 40))
         strength = Strength.FIELD if is_labelled else Strength.MENTION
         yield Clue("arch", match.lastgroup or "", strength, match.start())
-    lists = [match for match in _FLAGS.finditer(said) if not _COMMON_FLAGS.isdisjoint(match[1].split())]
-    if lists:
-        flags = dict.fromkeys(_linux_spelling(flag) for match in lists for flag in match[1].split())
-        yield Clue("cpu_flags", " ".join(flags), Strength.FIELD, lists[0].start())
-    if gpu := _GPU.search(said):
+    # nvidia-smi cuts long names short, and a "GTX 108..." is no GTX 108.
+    if (gpu := _GPU.search(said)) and not re.match(r"[1-9]\.{3} ", said[gpu.end() - 1 : gpu.end() + 4]):
         yield Clue("gpu", statement.written[gpu.start() : gpu.end()], Strength.STATEMENT, gpu.start())
-
-
-def _linux_spelling(flag: str) -> str:
-    return "avx" if flag == "avx1.0" else flag.replace(".", "_")

@@ -14,6 +14,7 @@ from bot.reading.environment.tools import VERSION, is_elsewhere, version_after
 _GENERIC_PARTS = frozenset(
     {"incubator", "apache", "python", "java", "node", "rust", "core", "client", "server", "plugin", "project"}
 )
+_ABBREVIATIONS = {"tensorflow": "tf"}
 _PRE_RELEASE = re.compile(
     r"[.-]?(?:dev|rc|alpha|beta|post|nightly|snapshot|insider|canary|[ab](?=\d))(?:\.?\d+)?"
 )
@@ -27,7 +28,9 @@ _UNNAMED_LEAD = either(r"""
     (?:\A|\b(?:in|since|using|(?:upgrad|updat)[a-z]{1,3} to) )(?=\d{1,3}\.\d{1,3}\.\d{1,3}(?!\.?\d))
     (?<![a-z的] )(?<![a-z的])版本[:是为 ]{0,3}v?
 """)
-_UNNAMED = re.compile(rf"{_UNNAMED_LEAD}(?=\d+\.\d)({VERSION})", re.ASCII | re.MULTILINE)
+_UNNAMED = re.compile(
+    rf"(?=[,( \dviosuwtra版]){_UNNAMED_LEAD}(?=\d+\.\d)({VERSION})", re.ASCII | re.MULTILINE
+)
 _INSTALLERS = "pip|conda|npm|yarn|pnpm|brew|apt|yum|dnf|pacman|cargo|gem|snap|flatpak|choco|winget|uv|docker"
 _INSTALL = phrases(
     anywhere=rf"""
@@ -97,17 +100,22 @@ def _spellings(project: Sequence[str]) -> list[str]:
         parts = re.findall(r"[^\W_]+", name.rpartition("/")[2].lower())
         names += [part[2:] for part in parts if part.startswith("py") and len(part) > 6]
         names += [" ".join(parts), " ".join(part for part in parts if part not in _GENERIC_PARTS)]
+    names += [_ABBREVIATIONS[name] for name in names if name in _ABBREVIATIONS]
     return sorted(set(filter(None, names)), key=lambda name: (-len(name), name))
 
 
 def _is_ours(subject: str, names: list[str]) -> bool:
-    return any(name in subject for name in map(_squeeze, names))
+    return any(name in subject if len(name) > 2 else name == subject for name in map(_squeeze, names))
 
 
 def _is_in_dump(statement: Statement, offset: int) -> bool:
     """Under "Pip Info", "Name: six" or "Browser", a plain "Version" is somebody else's."""
     above = statement.said[max(0, offset - 240) : offset]
-    return bool(re.search(r"info-{3}|\bname: |(?:os-release|browser|rustc).*\n.*\Z", above))
+    return bool(
+        re.search(
+            r"info-{3}|\bname: |(?:os-release|browser|rustc).*\n.*\Z|\] (?:android studio|vs code) \Z", above
+        )
+    )
 
 
 def _from_field(statement: Statement, field: Field, names: list[str]) -> Clue | None:
@@ -123,7 +131,7 @@ def _from_field(statement: Statement, field: Field, names: list[str]) -> Clue | 
 
 def _mentions(statement: Statement, names: list[str]) -> Iterator[Clue]:
     spelled = "|".join(name.replace(" ", "[ ._-]?") for name in names)
-    edition = r"(?:[ _-]?(?:cu\d+|gpu|cpu|mkl|nightly|core)){0,2}(?:\.__version__)?"
+    edition = r"(?:[ _-]?(?:cu\d+|gpu|cpu|mkl|nightly|core)){0,2}(?:\.__version__|\.version\.version)?"
     mentions = re.finditer(rf"(?<![a-z])(?<![a-z]-)(?:{spelled}){{1,2}}{edition}", statement.said)
     for mention in islice(mentions, MOST_MENTIONS):
         match = version_after(statement, *mention.span())

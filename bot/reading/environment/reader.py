@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Protocol
 
 from bot.reading.environment.answers import answer_clues, facts_addressed
+from bot.reading.environment.cpu_flags import flag_clues
 from bot.reading.environment.facts import KNOWN_FACTS, Clue, EnvironmentFact, Strength
 from bot.reading.environment.fields import read_fields
 from bot.reading.environment.hardware import hardware_clues
@@ -51,6 +52,7 @@ def survey_environment(
         system_clues(statement),
         tool_clues(statement),
         hardware_clues(statement),
+        flag_clues(statement),
         version_clues(statement, fields, project),
         install_clues(statement, fields),
     ):

@@ -5,11 +5,14 @@ Blanking keeps every offset, so a clue can always be traced to its line.
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import islice
 
+from bot.reading.environment.hints import without_instructions
 from bot.reading.text import normalise
 
 _LONGEST_QUOTE = 200
+_LONGEST_HINT = 4000
 
 _PLAIN_FORMS = (
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
@@ -22,7 +25,17 @@ _PLAIN_FORMS = (
 _COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
 _TAG = re.compile(r"</?(?:b|br|code|details|em|h\d|i|li|p|pre|strong|summary|td|th|tr|ul)\b ?/?>|&nbsp;")
 COLOUR_CODE = re.compile(r"[\x1b\ufffd␛]\[[\d;]{0,20}m")
-TREE_LINE = re.compile(r"(?m)^[ |│\u00a0]*+(?:[├└]─|[|`+\\]-{2,3} ?(?=[\w.]))(?![^\n]*@\d)[^\n]*")
+TREE_LINE = re.compile(
+    r"""^[ >|│\u00a0]*+(?:
+      (?: [├└]─ | (?:[`+\\]|(?<=\|)) -{2,3} [ ]? (?=[\w.]) ) (?![^\n]*@\d) [^\n]*  # not npm's versions
+    | (?<=[|│][ ]{6}) [\w.@+-]++ [ ]*+ $ | (?<=[|│][ ]{7}) [\w.@+-]++ [ ]*+ $     # a file, on Windows
+    | \d++ [ ] director(?:y|ies), [ ] \d++ [ ] files? $ | \$ [ ] tree\b [^\n]*
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_NAMES_ALONE = re.compile(r"(?m)(?:^ *+[\w.@+~/\\-]++\n)++")
+_LINES_OF_LISTING = 100
+_PACKAGE_LIST = re.compile(r"package ++version[ a-z]*+\n[- ]++(?:\n[\w.-]++ ++\d[^\n]*+)++")
 _URL = re.compile(r"\b(?:https?|file)://[!-(*-~]*", re.ASCII)
 _PATH = re.compile(
     r"""
@@ -58,6 +71,14 @@ class Statement:
     shown: str
     """Like `said`, but with its paths."""
 
+    @cached_property
+    def _package_lists(self) -> list[tuple[int, int]]:
+        return [table.span() for table in islice(_PACKAGE_LIST.finditer(self.said), 10)]
+
+    def is_in_package_list(self, offset: int) -> bool:
+        """In `pip list`, "docker" and "windows-curses" are libraries."""
+        return any(start <= offset < end for start, end in self._package_lists)
+
     def line_at(self, offset: int) -> str:
         start = self.written.rfind("\n", 0, offset) + 1
         end = self.written.find("\n", offset)
@@ -88,6 +109,17 @@ def without_comments(text: str) -> str:
     return _COMMENT.sub(_blank, text)
 
 
+def without_listings(text: str) -> str:
+    """Blank long lists of files, as `find` or an indented tree prints them."""
+
+    def if_files(run: re.Match[str]) -> str:
+        lines = run[0].count("\n")
+        is_listing = lines >= _LINES_OF_LISTING and len(re.findall(r"[./\\][a-zA-Z]", run[0])) > lines // 2
+        return _blank(run) if is_listing else run[0]
+
+    return _NAMES_ALONE.sub(if_files, text + "\n")[:-1] if text.count("\n") >= _LINES_OF_LISTING else text
+
+
 def without_examples(folded: str) -> str:
     def if_asked(example: re.Match[str]) -> str:
         """In a question it is the template's example. In a story it is the reporter's case."""
@@ -104,6 +136,7 @@ def read_statement(text: str, template_text: str = "") -> Statement:
     said = TREE_LINE.sub(_blank, without_comments(COLOUR_CODE.sub(_blank, fold(written))))
     if template_text:
         said = _without_template(said, template_text)
+    said = without_instructions(without_listings(said))
     for pattern in (_TAG, _UNTICKED, _URL):
         said = pattern.sub(_blank, said)
     pathless = _PATH.sub(_blank, said)
@@ -131,16 +164,16 @@ def _template_lines(template_text: str) -> tuple[frozenset[str], dict[str, list[
 
 def _without_template(said: str, template_text: str) -> str:
     given, hints = _template_lines(template_text)
-    lines = said.split("\n")
-    for index, line in enumerate(lines):
-        if len(line) < 4 or line.isspace():
-            continue
+
+    @cache
+    def own_words(line: str) -> str:
         label, value = _label_and_hint(line)
         if value and (own_hints := hints.get(_FILLER.sub("", label))):
-            lines[index] = label + _without_hints(value, own_hints)
-        elif ":" not in line and _FILLER.sub("", line) in given and _is_instruction(line):
-            lines[index] = " " * len(line)
-    return "\n".join(lines)
+            return label + _without_hints(value, own_hints)
+        is_given = ":" not in line and len(line) < _LONGEST_HINT and _FILLER.sub("", line) in given
+        return " " * len(line) if is_given and _is_instruction(line) else line
+
+    return "\n".join(own_words(line) if len(line) > 3 else line for line in said.split("\n"))
 
 
 def _label_and_hint(line: str) -> tuple[str, str]:

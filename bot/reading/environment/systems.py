@@ -31,7 +31,7 @@ _NAMES = {
     "bsd": r"(?:free|open|net|dragonfly)bsd",
 }
 _FAMILIES = "|".join(f"(?P<{family}>{either(names)})" for family, names in _NAMES.items())
-_SYSTEM = re.compile(rf"(?<![a-z])(?=[a-z麒统乌安])(?:{_FAMILIES})(?![a-wyz]|x[a-z])", re.ASCII)
+_SYSTEM = re.compile(rf"(?<![a-z])(?=[a-z麒统乌安][a-z麟信班卓])(?:{_FAMILIES})(?![a-wyz]|x[a-z])", re.ASCII)
 # Enough as the answer to "OS:", and ordinary words anywhere else.
 _SHORT_NAMES = {
     "linux": "arch alpine mint rocky kali void uos elementary colab jammy focal bionic noble bookworm",
@@ -44,7 +44,7 @@ _OFTEN_MISTYPED = {"windows": "windows", "macos": "macos", "android": "android"}
     ("linux", "ubuntu", "debian", "centos", "redhat", "fedora"), "linux"
 )
 
-_RELEASE = re.compile(r"[ _:(-]{0,3}(?:v|server |version |os |nt )?(?:\d|xp|vista|x64|x86)")
+_RELEASE = re.compile(r"[ _:(\[-]{0,3}(?:v|server |version |os |nt )?(?:\d|xp|vista|x64|x86)")
 _RUNS_ON = re.compile(
     r"\b(?:on|under|in|using|use|running|os|system|platform|microsoft|ms)\W{1,4}(?:an? |my )?$"
 )
@@ -101,6 +101,8 @@ def _strength(statement: Statement, match: re.Match[str]) -> Strength | None:
     before, after = statement.before(match.start(), 48), statement.after(match.end(), 32)
     if _CODE_BEFORE.search(before[-8:]) or _CODE_AFTER.match(after) or _OTHER_MEANING.match(after):
         return None
+    if statement.is_in_package_list(match.start()):
+        return None
     has_release = bool(_RELEASE.match(after)) or match[0].endswith(("7", "8", "10", "11"))
     runs_on = bool(_RUNS_ON.search(before[-20:]))
     if match[0] == "windows" and not (has_release or runs_on or _is_proper_name(statement, match)):
@@ -109,7 +111,8 @@ def _strength(statement: Statement, match: re.Match[str]) -> Strength | None:
         return None
     if not has_release and ("/" in before[-2:] + after[:2]) and is_menu(before[-24:] + match[0] + after):
         return None
-    if is_elsewhere(before, after) or after.startswith((" studio", " sdk", " toolchain")):
+    is_sdk = after.startswith((" studio", " sdk", " toolchain")) or ", build-tools" in after
+    if is_sdk or is_elsewhere(before, after):
         return Strength.TRACE
     if has_release:
         return Strength.STATEMENT

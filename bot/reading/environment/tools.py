@@ -58,6 +58,7 @@ _GAP_WORD = either(r"""
 # it was resolved from, punctuation, a few words, a remark in brackets.
 _GAP = either(rf"""
     --?v(?:ersion)?[ `*:]*+\n(?:```\n)?
+    \(channel \w++,
     [\d.]++ =>(?= ) | [=-]{{1,2}}> | [ :@*`"'|_~^]++ | [=-]++(?!>) | {_GAP_WORD} | \([^()\n]{{0,80}}\) | [(\[]
 """)
 _VERSION_AFTER_NAME = re.compile(rf"{_GAP}{{0,12}}(?P<version>{VERSION})", re.ASCII)
@@ -80,7 +81,7 @@ _DENIAL = re.compile(
 )
 # The compiler that built the interpreter is not one that the reporter has.
 _PYTHONS_COMPILER = re.compile(
-    r"(?:\[|compatible (?:apple )?|python info-[^a-z]+version[^a-z]+compiler\W+)\Z"
+    r"(?:\[|compatible (?:apple )?|python compiler version: |python info-[^a-z]+version[^a-z]+compiler\W+)\Z"
 )
 
 _CUDA_PAIR = r"cuda ?(?:/|and|&) ?cudnn(?: versions?|版本)?[ :*]++v?"
@@ -97,6 +98,9 @@ _DUMPS = (
     ("gcc", rf"compiler identification is gnu ({VERSION})", Strength.STATEMENT),
     ("java", rf"runtime environment[^\n(]{{0,40}}\(build ({VERSION})", Strength.STATEMENT),
     ("flutter", rf"flutter \(channel \w+, v?({VERSION})", Strength.STATEMENT),
+    ("gcc", rf"\nc\+\+ \([^()\n]{{1,60}}\) ({VERSION})", Strength.STATEMENT),
+    ("cuda", rf"nvidia-cuda-runtime-cu\d\d[ =]++({VERSION})", Strength.HINT),
+    ("cudnn", rf"nvidia-cudnn-cu\d\d[ =]++({VERSION})", Strength.HINT),
     ("xcode", rf"\(xcode ({VERSION})", Strength.STATEMENT),
 )
 _DUMP_PATTERNS = [(name, re.compile(pattern), strength) for name, pattern, strength in _DUMPS]
@@ -166,7 +170,8 @@ def _mentioned_version(statement: Statement, mention: re.Match[str]) -> Clue | N
         return None
     before = statement.before(mention.start(), 48)
     gap = statement.said[mention.end() : match.start("version")]
-    if _is_coincidence(mention[0], release, before, gap):
+    is_library = name != "cmake" and statement.is_in_package_list(mention.start())
+    if is_library or _is_coincidence(mention[0], release, before, gap):
         return None
     above = statement.said[max(0, mention.start() - 100) : mention.start()]
     if name in ("gcc", "clang") and _PYTHONS_COMPILER.search(above):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
+from bot.reading.environment.hints import is_instruction
 from bot.reading.environment.statement import TREE_LINE, fold, without_examples
 from bot.reading.templates.lines import FENCE, Line, squeeze
 from bot.reading.templates.model import Section, Template
@@ -79,7 +80,7 @@ def own_lines(template: Template, section: Section, lines: list[Line]) -> Iterat
             yield line
         elif key not in given and key not in sentences and not _is_blank(text, key, line, section):
             comparisons += len(key) >= _FRAGMENT
-            if line.in_code or comparisons > _MOST_COMPARISONS or not _is_old_hint(key, sentences):
+            if comparisons > _MOST_COMPARISONS or not _is_old_hint(line, text, key, sentences):
                 yield line
 
 
@@ -127,9 +128,13 @@ def _was_edited(folded: str, section: Section) -> bool:
     return "e.g" in folded and folded.partition(":")[0] in fold(section.prefilled)
 
 
-def _is_old_hint(key: str, sentences: frozenset[str]) -> bool:
+def _is_old_hint(line: Line, text: str, key: str, sentences: frozenset[str]) -> bool:
     """Whether a line is the template's, as an earlier revision worded it or with other line breaks."""
-    if len(key) < _FRAGMENT:
+    # In code, "Please provide a script" is what a program printed.
+    may_instruct = not line.in_code or text.endswith(("here", "here.", "below"))
+    if len(key) > 3 and may_instruct and is_instruction(fold(text)):
+        return True
+    if line.in_code or len(key) < _FRAGMENT:
         return False
     held = [sentence for sentence in sentences if sentence in key]
     if held:

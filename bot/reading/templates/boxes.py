@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from bot.reading.environment.statement import fold
-from bot.reading.markdown import prose, uncommented
+from bot.reading.markdown import prose_and_uncommented
 from bot.reading.templates.lines import squeeze
 from bot.reading.templates.marks import MARK, has_mark, says_required
 from bot.reading.text import normalise
@@ -20,6 +20,7 @@ _COMMENT = re.compile(r"<!--(.{0,400}?)-->")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\([^()\s]*+\)")
 _NEW_BLOCK = re.compile(r"\s*+(?:$|[-*+] |\d{1,3}[.)] |[#<>`|]|\*\*|---)")
 _LONGEST = 600
+_MOST_BOXES = 1000
 _MOST_LINES = 4
 _ALIKE = 85
 _BEGINNING = 15
@@ -33,10 +34,12 @@ class Box(NamedTuple):
 
 
 def read_boxes(text: str) -> list[Box]:
-    if not re.search(r"[\[✅✔☑]", text):
+    rows = normalise(text).split("\n")
+    found = [index for index, row in enumerate(rows) if _BOX.match(row)][:_MOST_BOXES]
+    if not found:
         return []
-    rows, said = normalise(text).split("\n"), uncommented(text).split("\n")
-    marks = {index: mark for index, row in enumerate(prose(text).split("\n")) if (mark := _BOX.match(row))}
+    shown, said = (each.split("\n") for each in prose_and_uncommented(text))
+    marks = {index: mark for index in found if (mark := _BOX.match(shown[index]))}
     boxes = []
     for index, mark in marks.items():
         end = index + 1

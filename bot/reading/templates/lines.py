@@ -5,14 +5,16 @@ nothing of bold lines as headings.
 """
 
 import re
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from bot.reading.environment.statement import COLOUR_CODE, without_comments
+from bot.reading.environment.statement import COLOUR_CODE, without_comments, without_listings
 
 BOLD = 7
 PLAIN = 8
 
 FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)([^`]*+)$")
+_MAY_BE_STYLED = re.compile(r" {0,3}(?:\d{1,2}[.)] )?[#*_<]")
 _HASHES = re.compile(r" {0,3}(#{1,6}+)(?:[ \t]++|(?=[^\x00-\x7f])|(?<=##))(.+)")
 _BOLD = re.compile(
     r" {0,3}(?:\d{1,2}[.)] )?(?:\*\*(?!\*)(.+?)\*\*|__(.+?)__(?!\w)|<(?:b|strong)>(.+?)</\w+>)(.*)"
@@ -20,6 +22,10 @@ _BOLD = re.compile(
 _HTML_HEADING = re.compile(r" {0,3}<h([1-6])>(.+?)</h\d>(.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+) *+")
 _LONGEST_HEADING = 300
+_LINES_AT_EDGE = 1000
+_LINES_BETWEEN = 2000
+_LONG = 16
+_MARKS = frozenset("#*_<`~")
 _NOT_WORDS = re.compile(r"[\W_]+")
 
 
@@ -40,15 +46,30 @@ def squeeze(text: str) -> str:
 
 def read_lines(text: str) -> list[Line]:
     """One entry for each line of the text, with comments blanked."""
-    rows = without_comments(COLOUR_CODE.sub("", text)).split("\n")
+    return _as_lines(_rows(text))
+
+
+def telling_lines(text: str) -> list[Line]:
+    """The lines that are not blank. Amid thousands, only headings, their answers and long lines count."""
+    rows = _rows(text)
+    if len(rows) > 2 * _LINES_AT_EDGE + _LINES_BETWEEN:
+        between = pairwise(["", *filter(str.strip, rows[_LINES_AT_EDGE:-_LINES_AT_EDGE])])
+        telling = (
+            row for above, row in between if len(row) >= _LONG or row[0] in _MARKS or above[:1] in _MARKS
+        )
+        rows[_LINES_AT_EDGE:-_LINES_AT_EDGE] = list(islice(telling, _LINES_BETWEEN))
+    return [line for line in _as_lines(rows) if line.text]
+
+
+def _rows(text: str) -> list[str]:
+    return without_listings(without_comments(COLOUR_CODE.sub("", text))).split("\n")
+
+
+def _as_lines(rows: list[str]) -> list[Line]:
     code = _rows_in_code(rows)
     lines = []
-    for index, row in enumerate(rows):
-        row = row.rstrip()
-        if row[:4].lstrip()[:1] in ("#", "*", "_", "<") or row[:1].isdigit():
-            lines.append(_styled(row, index in code))
-        else:
-            lines.append(Line(row, index in code))
+    for index, row in enumerate(map(str.rstrip, rows)):
+        lines.append(_styled(row, index in code))
         if row[:1] in ("=", "-") and index and index not in code and _UNDERLINE.fullmatch(row):
             above = lines[-2]
             stands_alone = index < 2 or not rows[index - 2].strip()
@@ -73,6 +94,8 @@ def _rows_in_code(rows: list[str]) -> set[int]:
 
 
 def _styled(row: str, in_code: bool) -> Line:
+    if not _MAY_BE_STYLED.match(row):
+        return Line(row, in_code)
     start = row[:_LONGEST_HEADING]
     if match := _HASHES.match(row):
         return Line(row, in_code, len(match[1]), match[2].rstrip("# "))

@@ -1,7 +1,6 @@
 """Find a template's sections in an issue's body, however their headings were changed."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +8,10 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
+from bot.reading.environment.hints import is_instruction
 from bot.reading.environment.labels import facts_asked
-from bot.reading.templates.lines import Line, read_lines, squeeze
+from bot.reading.environment.statement import fold
+from bot.reading.templates.lines import Line, squeeze, telling_lines
 from bot.reading.templates.model import Section, Template
 from bot.reading.templates.topics import topic_of
 from bot.reading.text import normalise
@@ -36,6 +37,8 @@ class Outline:
     """The sections whose headings are still the template's, not merely on the same topic."""
     levels: dict[int, int]
     """How deep the body sets each heading that was found; 0 for a plain line."""
+    foreign: int
+    """How many other headings stand level with those."""
 
 
 class _Candidate(NamedTuple):
@@ -53,16 +56,14 @@ class Body:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return [line for line in read_lines(self.text) if line.text]
+        return telling_lines(self.text)
 
     @cached_property
     def headings(self) -> dict[str, list[_Candidate]]:
         """Every line that may be a heading, by its key."""
         found: dict[str, list[_Candidate]] = {}
-        repeats: Counter[str] = Counter()
         for row, line in enumerate(self.lines):
-            repeats[line.text] += 1
-            for candidate in _candidates(row, line) if repeats[line.text] <= _MOST_GUESSES else ():
+            for candidate in _candidates(row, line):
                 if len(candidate.heading) < _LONGEST_HEADING:
                     found.setdefault(heading_key(candidate.heading), []).append(candidate)
         return found
@@ -79,20 +80,25 @@ def outline(template: Template, body: Body) -> Outline:
     starts, kept = _Matcher(template.sections).find(body)
     parts: dict[int, list[Line]] = {}
     loose: list[Line] = []
-    current, level = loose, 0
-    for row, line in enumerate(lines):
+    current, level, foreign, done = loose, 0, 0, 0
+    for row in sorted({*starts, *(row for row, _ in body.styled)}):
+        line = lines[row]
         if row in starts:
             index, rest = starts[row]
-            current, level = parts.setdefault(index, []), line.level
-            current.append(Line(rest))
-        elif line.level and line.level == level and _opens_foreign_section(line, current):
-            current = loose
-            current.append(Line(line.rest))
+            following, level = parts.setdefault(index, []), line.level
+        elif line.level == level:
+            foreign += 1
+            if foreign > _MOST_GUESSES or not _opens_foreign_section(lines, row):
+                continue
+            following, rest = loose, line.rest
         else:
-            current.append(line)
-    return Outline(
-        template, parts, loose, kept, {index: lines[row].level for row, (index, _) in starts.items()}
-    )
+            continue
+        current += lines[done:row]
+        current, done = following, row + 1
+        current.append(Line(rest))
+    current += lines[done:]
+    levels = {index: lines[row].level for row, (index, _) in starts.items()}
+    return Outline(template, parts, loose, kept, levels, foreign)
 
 
 def heading_key(heading: str) -> str:
@@ -114,12 +120,12 @@ def _candidates(row: int, line: Line) -> Iterator[_Candidate]:
         yield _Candidate(True, row, line.text[: colon.start()], line.text[colon.end() :])
 
 
-def _opens_foreign_section(line: Line, current: list[Line]) -> bool:
+def _opens_foreign_section(lines: list[Line], row: int) -> bool:
     """A section of an older template ends the one above it; a reporter's own subheading does not."""
-    if line.in_code:
-        return False
-    is_closed = bool(current) and current[-1].text.strip() == "_No response_"
-    return is_closed or (len(line.heading) < 30 and topic_of(line.heading) in ("aside", "environment"))
+    line, below = lines[row], lines[row + 1].text if row + 1 < len(lines) else ""
+    if "_No response_" in (lines[row - 1].text.strip(), below) or is_instruction(fold(below)):
+        return True
+    return len(line.heading) < 30 and topic_of(line.heading) in ("aside", "environment")
 
 
 def _unjoin(template: Template, body: str) -> str:
@@ -177,7 +183,8 @@ class _Matcher:
             return
         for index in open_keys:
             own = self._sections[index].heading
-            if heading.casefold().startswith(own.casefold() + " ") and len(heading) > len(own) + 15:
+            is_sentence = len(_REMARK.sub("", heading)) > len(own) + 15
+            if is_sentence and heading.casefold().startswith(own.casefold() + " "):
                 self._claim(row, [index], line.heading[len(own) :] + line.rest)
 
     def _claim_by_topic(self, row: int, line: Line) -> None:

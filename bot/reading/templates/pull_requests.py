@@ -90,11 +90,22 @@ def _may_be_answered(found: Outline, index: int) -> bool:
     template, section = found.template, found.template.sections[index]
     if index in found.parts and _made_a_choice(section, found.parts[index]):
         return True
+    if _was_renamed(found, index):
+        return True
     is_opening = section.topic == "description" or (index == 0 and bool(template.text))
     if is_opening and says("description", list(own_lines(template, section, found.loose)), free_form=True):
         return True
     is_told = section.topic != "description" or not found.kept
     return index not in found.parts and is_told and says(section.topic, own_text(found), free_form=True)
+
+
+def _was_renamed(found: Outline, index: int) -> bool:
+    """Whether another heading, with an answer under it, stands between the section's neighbours."""
+    if index in found.parts or not {index - 1, index + 1} <= found.parts.keys():
+        return False
+    above = found.parts[index - 1]
+    below = above[len(_up_to_next_heading(above, found.levels[index - 1])) + 1 :]
+    return any(own_lines(found.template, found.template.sections[index], below))
 
 
 def _made_a_choice(section: Section, lines: list[Line]) -> bool:

@@ -16,6 +16,7 @@ from bot.reading.templates.listed import with_required
 from bot.reading.templates.model import NO_TEMPLATE, Kind, Section, Template
 from bot.reading.templates.outline import Body, Outline, outline
 from bot.reading.templates.replies import Reply
+from bot.reading.templates.revisions import facts_added_since, sections_added_since
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,10 @@ def review_report(
 
     demanding = with_required(template or NO_TEMPLATE, sections)
     needed = _facts_needed(demanding, environment, listed=sections is not None)
+    added = sections_added_since(used, listed=sections is not None) if used else set()
+    if used and environment is None:
+        unseen = facts_added_since(used.template, added)
+        needed = [fact for fact in needed if fact not in unseen]
     addressed = surveys[0].addressed.union(_facts_taken_on_trust(used, needed) if used else ())
     missing_facts = tuple(fact for fact in needed if fact not in addressed)
     responses = [Reply(reply) for reply in replies]
@@ -69,7 +74,11 @@ def review_report(
         surveys[index] = _as_answer(surveys[index], response, missing_facts)
         missing_facts = tuple(fact for fact in missing_facts if fact not in surveys[index].addressed)
     review = replace(review, environment=_facts_in(surveys))
-    required = {index: section for index, section in enumerate(demanding.sections) if section.required}
+    required = {
+        index: section
+        for index, section in enumerate(demanding.sections)
+        if section.required and index not in added
+    }
     if not required:
         return replace(review, missing_facts=missing_facts)
     found = used if used and demanding is used.template else outline(demanding, written)

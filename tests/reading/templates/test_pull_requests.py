@@ -117,3 +117,10 @@ def test_the_template_that_the_body_follows_applies():
         assert review_pull_request(each.text, templates=[release, docs, default]).template is each
     assert review_pull_request("Hello", templates=[release, default]).template is default
     assert review_pull_request("Hello", templates=[release, docs]).template is None
+
+
+def test_a_section_under_its_earlier_name_is_answered():
+    text = "## Summary\n## Risks (Required)\n## Notes"
+
+    assert owed("## Summary\nA cache.\n## What may break\nStale reads.\n## Notes", text) == []
+    assert owed("## Summary\nA cache.\n## Notes", text) == ["Risks"]
