@@ -70,7 +70,7 @@ class CiSystem(Protocol):
         """The names of the GitHub webhooks that can tell of its runs."""
 
     def finished_run(self, event: str, payload: Mapping[str, Any]) -> str | None:
-        """The id of the run that failed or was re-run, if it is one of its own. Calls nothing outside."""
+        """The id of its own run that failed, was re-run or tested the default branch. Calls nothing."""
 
     def provider(self, github: RepositoryApi) -> CiProvider: ...
 
