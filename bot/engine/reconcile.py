@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import structlog
@@ -12,21 +11,18 @@ from bot.engine import judge
 from bot.engine.commands import Commands
 from bot.engine.live_context import LiveContext
 from bot.engine.rulebook import Rule
+from bot.engine.snapshot import SubjectGone, snapshot
 from bot.engine.visit import Engine, Visit
-from bot.errors import Moved, NotFound, Postponed, ServiceError, Unavailable, Uninstalled
-from bot.model.signals import Signal, digest, now
+from bot.errors import Moved, Postponed, ServiceError, Unavailable, Uninstalled
+from bot.model.signals import Signal, now
 from bot.model.state import Standing, SubjectState
-from bot.model.subjects import Conversation, Issue, MergeGroup, PullRequest, Subject, SubjectKey
+from bot.model.subjects import Conversation, SubjectKey
 from bot.services.github.repository import RepositoryApi
 from bot.store import decisions, inbox, intents, repositories, subjects, switches
 from bot.store.decisions import Decision
 from bot.store.repositories import KnownRepository
 
 log = structlog.get_logger()
-
-
-class _SubjectGone(Exception):
-    """Deleted, transferred, or no longer ours to see."""
 
 
 async def reconcile(engine: Engine, key: SubjectKey) -> None:
@@ -43,7 +39,7 @@ async def reconcile(engine: Engine, key: SubjectKey) -> None:
             await engine.queue.commit(partial(subjects.mark_gone, key=key))
         except intents.Taken as taken:
             raise Postponed(f"another job holds {taken}", now() + engine.pacing.first_back_off) from None
-        except _SubjectGone as gone:
+        except SubjectGone as gone:
             log.info("The subject is gone", reason=str(gone))
             await engine.queue.commit(partial(subjects.mark_gone, key=key))
         except Uninstalled as error:
@@ -137,20 +133,20 @@ async def _look(visit: Visit) -> None:
     ctx = LiveContext(visit)
     subject = None
     if any(signal.commands for signal in visit.signals):
-        subject = await _snapshot(visit)
+        subject = await snapshot(visit)
         assert isinstance(subject, Conversation)
         await Commands(visit, subject, ctx).carry_out_all()
 
     database = visit.engine.database
     visit.paused = await database.write(switches.hold_if_paused, visit.key)
     if not visit.paused:
-        await judge.judge(visit, subject or await _snapshot(visit), ctx)
+        await judge.judge(visit, subject or await snapshot(visit), ctx)
         return
     if any(signal.event.endswith(".edited") for signal in visit.signals):
         visit.state.edited_at = visit.now
     await database.write(subjects.save_state, visit.key, visit.state)
     if visit.key.kind in ("pull_request", "merge_group"):
-        await judge.stand_aside(visit, subject or await _snapshot(visit))
+        await judge.stand_aside(visit, subject or await snapshot(visit))
 
 
 def _adopt(visit: Visit) -> None:
@@ -161,43 +157,6 @@ def _adopt(visit: Visit) -> None:
             visit.state.adopted |= {rule.name for rule, _ in visit.rules}
         elif signal.insists and signal.rule:
             visit.state.adopted.add(signal.rule)
-
-
-async def _snapshot(visit: Visit) -> Subject:
-    key, repository = visit.key, visit.known.repository
-    try:
-        match key.kind:
-            case "issue":
-                return _with_edit_time(visit, await visit.github.issue(int(key.id)))
-            case "pull_request":
-                return _with_edit_time(visit, await visit.github.pull_request(int(key.id)))
-            case "ci_run":
-                provider, _, run_id = key.id.partition(":")
-                return await visit.providers[provider].run(run_id)
-            case "merge_group":
-                return MergeGroup(repository=repository, head_sha=key.id)
-            case "repository":
-                return repository
-    except NotFound as error:
-        if error.status == 404 and visit.is_recent:
-            raise Unavailable(str(error)) from None
-        raise _SubjectGone(str(error)) from None
-
-
-def _with_edit_time(visit: Visit, subject: Issue | PullRequest) -> Issue | PullRequest:
-    """GitHub's `updated_at` moves with every label and comment, so edits are told by the text."""
-    state, text = visit.state, digest(subject.title, subject.body)
-    earlier = {state.text_digest, *(signal.text_digest for signal in visit.signals)}
-    actions = {signal.event.rpartition(".")[2] for signal in visit.signals}
-    # A text that Usher meets by chance may have been edited while it was paused or down.
-    is_of_unknown_age = state.text_digest is None and not (
-        actions & {"opened", "opened_by_usher", "timer", "labeled"}
-        or any(each.commands for each in visit.signals)
-    )
-    if earlier - {None, text} or "edited" in actions or is_of_unknown_age:
-        state.edited_at = subject.updated_at
-    state.text_digest = text
-    return replace(subject, edited_at=state.edited_at)
 
 
 async def _follow_rename(engine: Engine, known: KnownRepository, github: RepositoryApi) -> None:

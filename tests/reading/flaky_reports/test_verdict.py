@@ -6,7 +6,7 @@ CI_RUN = "https://ci.example.org/blue/organizations/jenkins/widgets/detail/maste
 TRACEBACK = """
 ```
 Traceback (most recent call last):
-  File "/work/tests/common.py", line 15, in test_new
+  File "/ci/tests/common.py", line 15, in test_new
     orig_test(*args, **kwargs)
 AssertionError: Items are not equal
 ```
