@@ -49,6 +49,10 @@ _RELATIVES = {
     "ru": (("be", "ў"), ("uk", "іїєґ"), ("sr", "ђћџјљњ")),
     "ar": (("ur", "ٹڈڑںے"), ("fa", "پچژگکی")),
 }
+LANGUAGES: frozenset[str] = frozenset(
+    [*_WORDS, *_SCRIPTS, "ja", *(code for relatives in _RELATIVES.values() for code, _ in relatives)]
+)
+"""Every code that `language_of` can return."""
 
 _TEMPLATE_LINE = re.compile(r"#{1,6} |[-*+] \[[ xX]\]|(?:\*\*[^*]++\*\*|__[^_]++__)[:：]?$|<summary")
 _LOG_LINE = re.compile(

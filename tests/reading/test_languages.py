@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.reading.languages import language_of
+from bot.reading.languages import LANGUAGES, language_of
 
 REPORTS = {
     "en": "The program crashes when I load the model, and I do not know why.",
@@ -87,9 +87,11 @@ def test_english_when_in_doubt(text):
 
 @given(st.text() | st.lists(st.sampled_from([*REPORTS.values(), *"\n`>#\"'/ ", "<!--"])).map("".join))
 def test_any_text_gets_a_code(text):
-    language = language_of(text)
-    assert len(language) == 2
-    assert language.islower()
+    assert language_of(text) in LANGUAGES
+
+
+def test_the_codes_are_listed():
+    assert {*REPORTS, "be", "sr", "ur", "hy", "ka", "bn", "ta"} == LANGUAGES
 
 
 @given(st.sampled_from(list(REPORTS)), st.lists(st.sampled_from(list(REPORTS.values())), max_size=30))
