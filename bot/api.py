@@ -46,7 +46,7 @@ from bot.reading.references import duplicated_issue, fixed_issues
 from bot.reading.secrets import Exposure, SecretKind, find_secrets
 from bot.reading.templates import Review, Section, Template, review_pull_request, review_report
 from bot.reports.conditions import Condition
-from bot.reports.messages import Catalogue, Wordings
+from bot.reports.messages import Catalogue, Wordings, known_language
 from bot.reports.report import FactName, OwnFact, Report, read_report, require_readable
 
 __all__ = [
@@ -112,6 +112,7 @@ __all__ = [
     "find_secrets",
     "fixed_issues",
     "flaky",
+    "known_language",
     "language_of",
     "link",
     "listed",

@@ -43,8 +43,8 @@ class Context(Protocol):
 
     async def pull_request_templates(self) -> Sequence[Template]: ...
 
-    async def template_errors(self) -> Mapping[str, str]:
-        """Why each issue template that was left out cannot be read, by its path."""
+    async def template_errors(self, *, for_pull_requests: bool = False) -> Mapping[str, str]:
+        """Why each template that was left out cannot be read, by its path."""
 
     async def facts(
         self,

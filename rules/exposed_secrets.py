@@ -71,22 +71,31 @@ async def exposed_secrets(issue: Issue, options: ExposedSecrets, ctx: Context) -
     texts = [("in_title", issue.title, ""), ("in_body", issue.body, "")]
     replies = [each for each in await ctx.comments(issue) if each.author == issue.author]
     texts += [("in_reply", each.body, f"{issue.url}#issuecomment-{each.id}") for each in replies]
+    # A contact that the template gives is not the reporter's to take back.
+    given = {line.strip() for each in await ctx.issue_templates() for line in each.text.split("\n")}
     found = [
         (exposure, place, url)
         for place, text, url in texts
-        for exposure in await asyncio.to_thread(find_secrets, text)
+        for exposure in await asyncio.to_thread(find_secrets, _own_lines(text, given, is_reply=bool(url)))
         if exposure.kind in options.kinds
     ]
     if not found:
         yield Passed("Usher sees no secret here.")
         return
 
-    say = MESSAGES.speaking(language_of(f"{issue.title}\n\n{issue.body}"), options.messages)
+    say = MESSAGES.speaking(language_of("\n\n".join(text for _, text, _ in texts)), options.messages)
     items = dict.fromkeys(_item(*each, say) for each in found)
     advice = [say("revoke")] * any(exposure.kind not in _PERSONAL for exposure, _, _ in found) + [
         say("remove")
     ]
     yield Note(say("summary"), "\n".join(list(items)[:_MOST_LISTED]) + "\n\n" + " ".join(advice))
+
+
+def _own_lines(text: str, given: set[str], *, is_reply: bool) -> str:
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join(
+        "" if (line.lstrip("> ") if is_reply else line).strip() in given else line for line in lines
+    )
 
 
 def _item(exposure: Exposure, place: str, url: str, say: Callable[..., str]) -> str:

@@ -1,8 +1,8 @@
 """Answer a report at once when a maintainer has written down its cause."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import AfterValidator, model_validator
 
 from bot.api import (
     Condition,
@@ -17,6 +17,7 @@ from bot.api import (
     Outcomes,
     OwnFact,
     Skipped,
+    known_language,
     read_report,
     require_readable,
     rule,
@@ -32,7 +33,9 @@ class Wording(Options):
 
 class Cause(Wording):
     when: Condition
-    translations: dict[str, Wording] = Field({}, description="By two-letter language code.")
+    translations: dict[Annotated[str, AfterValidator(known_language)], Wording] = Field(
+        {}, description="By two-letter language code."
+    )
     label: LabelName | None = Field(None, description="Stays on while the report matches.")
 
 
@@ -41,6 +44,8 @@ class KnownCauses(Options):
     facts: dict[FactName, OwnFact] = Field({}, description="Facts of the project's own.")
     # These have few values; a label for each version that someone types would litter the repository.
     labels_from: list[Literal["os", "arch", "install"]] = Field([], description="Facts to show as labels.")
+
+    answer_maintainers: bool = Field(False, description="Whether maintainers' own reports are answered too.")
 
     @model_validator(mode="after")
     def _names_readable_facts(self) -> Self:
@@ -56,14 +61,20 @@ async def known_causes(issue: Issue, options: KnownCauses, ctx: Context) -> Outc
         yield Skipped("A bot opened this.")
         return
     report = await read_report(issue, ctx, own_facts=options.facts)
-    if report.review.kind == "feature":
-        yield Skipped("This reads as a feature request.")
+    kind = report.review.kind
+    if kind in ("feature", "flaky"):
+        yield Skipped("This is not a bug report or a question.")
         return
 
-    for name in options.labels_from:
+    for name in options.labels_from if kind == "bug" else ():
         if fact := report.facts.get(name):
             yield Label(f"{name}: {fact.value}", color="d4c5f9")
-    matching = [cause for cause in options.causes if cause.when.holds(report)]
+    # Where it is unclear what an issue is, a version or a system that it mentions says too little.
+    causes = [each for each in options.causes if kind != "other" or each.when.text or each.when.matches]
+    matching = [cause for cause in causes if cause.when.holds(report)]
+    if matching and not options.answer_maintainers and await ctx.is_maintainer(issue.author):
+        yield Skipped("A maintainer opened this.")
+        return
     for cause in matching[:_MOST_ANSWERS]:
         wording = cause.translations.get(report.language, cause)
         yield Note(" ".join(wording.title.split()), wording.answer.strip())

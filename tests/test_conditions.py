@@ -27,14 +27,40 @@ def holds(condition, text="", **facts):
         (">=3.8", "3", False),
         (">=17.0", "17", True),
         ("<3.8", "nightly", False),
-        ("Windows", "windows", True),
-        ({"has": "avx", "lacks": "avx2"}, "sse avx avx512f", True),
-        ({"lacks": "avx2"}, "sse avx avx2", False),
+        ("3.x", "3.12", True),
+        ("3.8+", "3.12", True),
+        ("3.8-3.10", "3.10.2", True),
+        ("3.8-3.10", "3.11", False),
         ({"stated": "false"}, "3.8", False),
     ],
 )
 def test_a_fact_is_tested_as_it_was_written(test, value, expected):
     assert holds({"facts": {"python": test}}, python=value) == expected
+
+
+@pytest.mark.parametrize(
+    ("fact", "test", "value", "expected"),
+    [
+        ("os", "Windows", "windows", True),
+        ("arch", "aarch64", "arm64", True),
+        ("arch", "x86", "x86_64", False),
+        ("gpu", "true", "GTX 960", True),
+        ("gpu", "gtx", "GTX 960", True),
+        ("cpu_flags", "avx2", "sse avx avx2", True),
+        ("cpu_flags", {"has": "avx", "lacks": "avx2"}, "sse avx avx512f", True),
+        ("cpu_flags", {"lacks": "avx2"}, "sse avx avx2", False),
+        ("cpu_flags", {"lacks": "SSE4.2"}, "sse sse4_2", False),
+        ("cpu_flags", {"lacks": "avx512"}, "avx avx512f", False),
+    ],
+)
+def test_other_facts_have_their_own_spellings(fact, test, value, expected):
+    assert holds({"facts": {fact: test}}, **{fact: value}) == expected
+
+
+def test_a_phrase_is_not_found_inside_a_word():
+    assert holds({"text": "OOM"}, "Killed: oom.")
+    assert not holds({"text": "OOM"}, "The zoom button crashes.")
+    assert holds({"text": "显存"}, "训练时显存不足")
 
 
 def test_what_is_not_stated_is_neither_so_nor_not_so():

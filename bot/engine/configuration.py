@@ -84,6 +84,8 @@ def _describe(
         message = (
             f"there is no such option; {suggestion(str(location[-1]), _fields_at(model, location[:-1]))}"
         )
+    elif error["type"] == "string_pattern_mismatch":
+        message = "should be one word; write several as [a, b]"
     elif error["type"] == "missing":
         message = "this option is required"
     elif error["type"] in ("model_type", "dict_type"):

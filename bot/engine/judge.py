@@ -158,7 +158,7 @@ async def _tend_repository(visit: Visit, standing: Sequence[Position]) -> None:
     problems = [
         each for position in standing for each in position.standing.findings if each.status == "problem"
     ]
-    suspects = ["configuration"] * bool(errors or problems) + ["issues"] * bool(problems)
+    suspects = ["configuration"] * bool(errors or problems) + ["issues", "pulls"] * bool(problems)
     pushed = [signal.sha for signal in visit.signals if signal.sha and set(signal.touched) & set(suspects)]
     commits = dict.fromkeys(pushed[-1:], False)
     for signal in visit.signals:
@@ -168,6 +168,9 @@ async def _tend_repository(visit: Visit, standing: Sequence[Position]) -> None:
                 commits[signal.sha] = True
             elif writer:
                 await visit.engine.queue.send([Signal(subject=writer, event=signal.event, cause="recheck")])
+    if any("pulls" in signal.touched for signal in visit.signals):
+        blocked = await database.read(subjects.with_red_check, repository_id)
+        await visit.engine.queue.send([Signal(subject=key, event="templates") for key in blocked])
     for sha, rewrite in commits.items():
         wanted = render.repository_check(sha, visit.mode, errors, has_fallback, problems)
         await _write_check(visit, wanted, Writer(visit), rewrite=rewrite)

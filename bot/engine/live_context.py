@@ -65,8 +65,10 @@ class LiveContext:
     async def pull_request_templates(self) -> Sequence[Template]:
         return (await self._templates("pull_request_template")).templates
 
-    async def template_errors(self) -> Mapping[str, str]:
-        return (await self._templates("issue_template")).errors
+    async def template_errors(self, *, for_pull_requests: bool = False) -> Mapping[str, str]:
+        return (
+            await self._templates("pull_request_template" if for_pull_requests else "issue_template")
+        ).errors
 
     async def _templates(self, purpose: Purpose) -> Found:
         return await self._visit.engine.templates.find(purpose, self._visit.known, self._github)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from bot.model.outcomes import Label, Note, Outcome, Passed, Problem, Record, Skipped
+from bot.model.outcomes import Label, Note, Outcome, OwnIssue, Passed, Problem, Record, Skipped
 from bot.model.signals import digest
 from bot.model.state import Finding, Standing
 from bot.model.subjects import Conversation, Subject
@@ -78,17 +78,12 @@ def _fingerprint(subject: Subject) -> str:
 
 
 def without_secrets(outcome: Outcome) -> Outcome:
-    """Rules quote titles, names and error lines. Whatever they say, no secret in it is stored or posted."""
+    """For what holds users' text as it is. In Markdown, `code` and `plain` have already seen to it."""
     if isinstance(outcome, Record):
         data = _redacted(to_jsonable_python(dict(outcome.data)))
         key, topic = (each if redact(each) == each else digest(each) for each in (outcome.key, outcome.topic))
         return replace(outcome, key=key, topic=topic, data=data)
-    texts = {
-        name: getattr(outcome, name)
-        for name in ("summary", "fix", "details", "title", "body")
-        if hasattr(outcome, name)
-    }
-    return replace(outcome, **_redacted(texts))
+    return replace(outcome, title=redact(outcome.title)) if isinstance(outcome, OwnIssue) else outcome
 
 
 def _redacted(value: Any) -> Any:

@@ -4,14 +4,18 @@ import re
 import unicodedata
 from urllib.parse import quote
 
+from bot.reading.secrets import redact
+
+_LONGEST_TEXT = 70_000
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>&|~$!]")
 # GitHub links mentions, references and bare addresses after it has undone backslash escapes.
 _ALIVE = re.compile(r"\S*(?:[@#]\w|://|www\.|\bGH-\d|:\w+:)\S*", re.IGNORECASE)
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """Drop control characters, fold white space, and cut to a length."""
-    folded = " ".join(text[: limit * 8].split())
+    """Blank secrets, drop control characters, fold white space, and cut to a length."""
+    # Before any cut, since half a secret is no longer recognised.
+    folded = " ".join(redact(text[:_LONGEST_TEXT])[: limit * 8].split())
     visible = "".join(each for each in folded if unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
     return visible if len(visible) <= limit else visible[: limit - 1] + "…"
 

@@ -17,6 +17,7 @@ Path = tuple[str | int, ...]
 
 _MOST_VALUES = 50_000
 _DEEPEST = 50
+_NEEDS_QUOTES = re.compile(r""": +(?:[>|]\S*[^-+\d\s]|[>|]\S*\.|[@`%*]|[^\s'"{\[][^#]*: )""")
 _LAYOUT = re.compile(r"^[ \u00a0-]*(?:\w+:[ \u00a0]*)?", re.MULTILINE)
 
 
@@ -61,7 +62,8 @@ def _syntax_error(error: MarkedYAMLError, text: str) -> YamlError:
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent or "'\\t'" in str(error.problem):
         return YamlError("YAML allows no tab here; use spaces", index + 1)
-    return YamlError(f"not valid YAML: {error.problem}", index + 1)
+    advice = "; put the value in quotes" if _NEEDS_QUOTES.search(line) else ""
+    return YamlError(f"not valid YAML: {error.problem}{advice}", index + 1)
 
 
 class _Builder:
@@ -75,6 +77,8 @@ class _Builder:
             raise YamlError(f"the file, with its aliases expanded, holds over {_MOST_VALUES:,} values")
         if len(path) > _DEEPEST:
             raise YamlError("the values are nested too deeply, or an alias holds itself", _line(node))
+        if str(node.tag).startswith("!"):
+            raise YamlError("YAML takes a value that starts with ! for a tag; put it in quotes", _line(node))
         if isinstance(node, ScalarNode):
             return None if str(node.tag).endswith(":null") else node.value
         if isinstance(node, MappingNode):

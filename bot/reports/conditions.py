@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from bot.model.options import Options
 from bot.reading.patterns import Regex, is_found
 from bot.reports.report import FactName, Report
+from bot.reports.vocabulary import spelled
 
 Truth = bool | None
 Words = Annotated[str, Field(min_length=1)]
@@ -57,6 +58,14 @@ class FactTest(Options):
             else data
         )
 
+    def spelled_for(self, fact: str) -> Self:
+        if self.one_of in (["true"], ["false"]):
+            return self.model_copy(update={"one_of": [], "stated": self.one_of == ["true"]})
+        words = {
+            part: [spelled(fact, each) for each in getattr(self, part)] for part in ("one_of", "has", "lacks")
+        }
+        return self.model_copy(update=words)
+
     def holds(self, value: str | None) -> Truth:
         if value is None:
             return None if self.stated is None else not self.stated
@@ -81,6 +90,11 @@ class Condition(Options):
     any: list["Condition"] = Field([], description="One of these holds.")
     not_: "Condition | None" = Field(None, alias="not", description="This does not hold.")
 
+    @field_validator("facts")
+    @classmethod
+    def _in_each_facts_terms(cls, tests: dict[str, FactTest]) -> dict[str, FactTest]:
+        return {name: test.spelled_for(name) for name, test in tests.items()}
+
     @model_validator(mode="after")
     def _says_something(self) -> Self:
         if not (self.text or self.matches or self.facts or self.all or self.any or self.not_):
@@ -103,7 +117,7 @@ class Condition(Options):
         parts += [each._truth(report) for each in self.all]
         if self.text:
             text = _folded(report.text)
-            parts.append(_any(_folded(phrase) in text for phrase in self.text))
+            parts.append(_any(_has_phrase(text, phrase) for phrase in self.text))
         if self.matches:
             parts.append(is_found(self.matches, report.text))
         if self.any:
@@ -116,6 +130,14 @@ class Condition(Options):
 
 def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
+
+
+def _has_phrase(folded_text: str, phrase: str) -> bool:
+    """Not inside a longer word: "OOM" is not in "Zoom". Chinese has no such boundaries."""
+    wanted = _folded(phrase)
+    before, after = (r"(?<![a-z0-9_])", r"(?![a-z0-9_])")
+    starts, ends = (each.isascii() and each.isalnum() for each in (wanted[:1], wanted[-1:]))
+    return re.search(before * starts + re.escape(wanted) + after * ends, folded_text) is not None
 
 
 def _all(parts: Iterable[Truth]) -> Truth:
@@ -133,7 +155,7 @@ def _fits(value: str, wanted: str) -> Truth:
     if re.fullmatch(r"\d+(\.\d+)*", wanted):
         bounds = [("=", wanted)]
     if not bounds:
-        return _folded(value) == _folded(wanted)
+        return _has_phrase(_folded(value), wanted)
     found = re.match(r"v?(\d{1,9}(?:\.\d{1,9})*)", value)
     return _all(_within(found[1], *bound) for bound in bounds) if found else None
 

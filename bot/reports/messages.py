@@ -3,10 +3,21 @@
 import re
 from collections.abc import Callable, Mapping
 
+from bot.reading.languages import LANGUAGES
+
 Wordings = dict[str, dict[str, str]]
 """By language, and then by message."""
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def known_language(code: str) -> str:
+    """A validator: words in a language that Usher cannot tell would never be shown."""
+    if code not in LANGUAGES:
+        raise ValueError(
+            f"Usher cannot tell the language {code!r}; choose from {', '.join(sorted(LANGUAGES))}"
+        )
+    return code
 
 
 class Catalogue:
@@ -19,8 +30,7 @@ class Catalogue:
         """A validator for the option that holds a maintainer's wordings."""
         english = self._languages["en"]
         for language, messages in wordings.items():
-            if not re.fullmatch(r"[a-z]{2}", language):
-                raise ValueError(f"{language!r} is no two-letter language code, such as en, zh or es")
+            known_language(language)
             for key, text in messages.items():
                 if key not in english:
                     raise ValueError(f"there is no message {key!r}; choose from {', '.join(english)}")

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.api import code
 from bot.testing import stories
 from bot.testing.github import Job
 from tests.support import calls, check, open_issue, open_pull_request, pytest_log, said, say
@@ -50,3 +51,28 @@ async def test_no_rule_stores_or_repeats_a_secret(stage):
     assert "bad token [redacted]" in said(pr)
     assert TOKEN not in said(pr) + check(repository, pr.head_sha).summary
     assert not any(TOKEN[8:].encode() in file.read_bytes() for file in stage.folder.glob("usher.db*"))
+
+
+async def test_a_long_secret_is_blanked_before_it_is_cut(stage):
+    repository = stage.repository("rules: {jira_link: {projects: AB}}")
+
+    pr = await open_pull_request(stage, repository)
+    await say(stage, pr, f"/usher skip jira_link {'a ' * 90}{TOKEN}")
+
+    assert TOKEN[4:12] not in check(repository, pr.head_sha).summary
+    assert TOKEN[4:12] not in code("a " * 90 + TOKEN)
+
+
+async def test_the_projects_own_contacts_are_neither_blanked_nor_warned_of(stage):
+    contact = "请加微信：widgethelp01"
+    configuration = (
+        f"rules: {{exposed_secrets: {{}}, issue_template: {{environment: os, help: '{contact}'}}}}"
+    )
+    repository = stage.repository(
+        configuration, {"ISSUE_TEMPLATE.md": f"<!-- {contact} -->\n## Description\n"}
+    )
+
+    issue = await open_issue(stage, repository, "It crashes", f"<!-- {contact} -->\n## Description\nA crash.")
+
+    assert contact in said(issue)
+    assert "private" not in said(issue)

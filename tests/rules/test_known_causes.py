@@ -53,3 +53,21 @@ async def test_the_templates_own_words_and_other_peoples_match_nothing(stage, re
     await say(stage, issue, f"> {ERROR} with Python 3.12\n\nNot the same.", by="reporter")
 
     assert calls(stage, writes_only=True) == []
+
+
+@pytest.mark.parametrize(
+    ("title", "author", "is_answered"),
+    [
+        ("It crashes with Python 3.7 on Windows", "reporter", True),
+        ("It crashes with Python 3.7", "maintainer", False),
+        ("Typo in the page on Python 3.7 and Windows", "reporter", False),
+        ("Flaky test: test_a.test_b with Python 3.7 on Windows", "reporter", False),
+    ],
+)
+async def test_only_other_peoples_bug_reports_are_answered_by_their_facts(stage, title, author, is_answered):
+    cause = "{title: Too old., answer: Upgrade., when: {facts: {python: '<3.8'}}}"
+    repository = stage.repository(f"rules: {{known_causes: {{labels_from: os, causes: [{cause}]}}}}")
+
+    issue = await open_issue(stage, repository, title, author=author)
+
+    assert (bool(said(issue)), bool(issue.labels)) == (is_answered, is_answered)
