@@ -40,10 +40,22 @@ async def pull_request_template(pr: PullRequest, options: PullRequestTemplate, c
         checkboxes=options.checkboxes,
     )
     items = [f"- answer “{plain(section.title)}”" for section in review.missing_sections]
-    items += [f"- tick “{plain(text)}”, once it is true" for text in review.unticked]
+    items += [
+        f"- tick “{plain(text)}”, once it is true" for text in review.unticked if text not in review.absent
+    ]
+    if review.absent:
+        lines = "\n".join(f"- [x] {text}" for text in review.absent)
+        which = "this line, once it is" if len(review.absent) == 1 else "these lines, once they are"
+        # Each line opens with a dash, so nothing in it can close the fence.
+        items.append(f"- add {which} true:\n\n```\n{lines}\n```")
     if not items:
         yield Passed("The description has all that is required.")
     elif not options.ask_maintainers and await ctx.is_maintainer(pr.author):
         yield Skipped("A maintainer opened this.")
     else:
         yield Problem("The description is not complete.", "\n".join(["Please edit it, and:", "", *items]))
+    for phrase in review.unknown:
+        yield Skipped(
+            f"For the maintainers: `checkboxes` names “{plain(phrase)}”, but the template has no such box, "
+            "so it is not required."
+        )

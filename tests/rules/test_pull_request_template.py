@@ -55,3 +55,46 @@ async def test_a_pushed_template_applies_at_once(stage):
     repository.push({".github/pull_request_template.md": TEMPLATE})
 
     assert "not complete" in said(await open_pull_request(stage, repository, body=TEMPLATE))
+
+
+@pytest.mark.parametrize(
+    ("options", "files"),
+    [
+        ("{checkboxes: [signed the CLA]}", {}),
+        ("{sections: []}", {"pull_request_template.md": TEMPLATE}),
+        ("{}", {"pull_request_template.md": "- [ ] I ran `make` as [told](https://example.org) (Required)"}),
+    ],
+)
+async def test_pasting_the_line_of_an_absent_box_clears_the_request(stage, options, files):
+    repository = stage.repository(f"rules: {{pull_request_template: {options}}}", files)
+    pr = await open_pull_request(stage, repository, body="Fixes a crash.")
+    assert check(repository, pr.head_sha).conclusion == "failure"
+
+    line = said(pr).split("```")[1]
+    pr.edit(by="contributor", body=f"Fixes a crash.{line}")
+    await stage.settle()
+
+    assert check(repository, pr.head_sha).conclusion == "success"
+
+
+async def test_a_phrase_that_the_template_lacks_is_for_the_maintainers(stage):
+    configuration = "rules: {pull_request_template: {sections: [], checkboxes: [signed the CLA]}}"
+    repository = stage.repository(configuration, {"pull_request_template.md": TEMPLATE})
+
+    pr = await open_pull_request(stage, repository, body=TEMPLATE)
+
+    assert check(repository, pr.head_sha).conclusion == "success"
+    assert "“signed the CLA”, but the template has no such box" in check(repository, pr.head_sha).summary
+    assert said(pr) is None
+
+
+async def test_an_older_pull_request_stays_green_when_the_template_grows(stage):
+    repository = stage.repository("rules: [pull_request_template]", {"pull_request_template.md": TEMPLATE})
+    done = TEMPLATE.replace("-->", "-->\nThe loader waits.").replace("[ ]", "[x]", 1)
+    pr = await open_pull_request(stage, repository, body=done)
+
+    repository.push({"pull_request_template.md": f"{TEMPLATE}- [ ] I ran the linter (Required)\n"})
+    pr.edit(by="contributor", title="Wait for the workers")
+    await stage.settle()
+
+    assert check(repository, pr.head_sha).conclusion == "success"

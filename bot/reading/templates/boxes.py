@@ -16,6 +16,7 @@ _BOX = re.compile(
     r"[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)])[ \t]*+)?(?:~~)?"
     r"(?:\[ {0,2}([xX×✓✔✅☑√*]\ufe0f?)? {0,2}\](?![(\[])|([✅✔☑]\ufe0f?))"
 )
+_NUMBER = re.compile(r"^\s*+\d{1,3}[.)] ")
 _COMMENT = re.compile(r"<!--(.{0,400}?)-->")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\([^()\s]*+\)")
 _NEW_BLOCK = re.compile(r"\s*+(?:$|[-*+] |\d{1,3}[.)] |[#<>`|]|\*\*|---)")
@@ -63,15 +64,31 @@ def boxes_named(phrases: Sequence[str], offered: Sequence[Box], written: Sequenc
         if not key or any(key in box.key and box.is_ticked for box in written):
             continue
         holders = [box for box in offered if key in box.key] or [box for box in written if key in box.key]
-        yield min(holders, key=lambda box: not box.key.startswith(key), default=Box(phrase, key))
+        yield min(
+            holders, key=lambda box: not box.key.startswith(key), default=Box(" ".join(phrase.split()), key)
+        )
 
 
 def is_ticked(wanted: Box, offered: Sequence[Box], written: Sequence[Box]) -> bool:
+    return any(box.is_ticked for box in copies_of(wanted, offered, written))
+
+
+def copies_of(wanted: Box, offered: Sequence[Box], written: Sequence[Box]) -> list[Box]:
     """A box may have been reworded, cut short or added to, but another box of the template is not it."""
     if same := [box for box in written if box.key == wanted.key]:
-        return any(box.is_ticked for box in same)
+        return same
     others = {box.key for box in offered}
-    return any(box.is_ticked and box.key not in others and _is_alike(wanted.key, box.key) for box in written)
+    return [box for box in written if box.key not in others and _is_alike(wanted.key, box.key)]
+
+
+def keeps_text_of_box(prefilled: str, rows: Sequence[str]) -> bool:
+    """Whether a row is a box's text without its box, which is one way to choose it."""
+
+    def bare(texts: Sequence[str]) -> set[str]:
+        return {box_key(_NUMBER.sub("", text)) for text in texts if not _BOX.match(text) and "~~" not in text}
+
+    choices = {box.key for box in read_boxes(prefilled) if box.key} - bare(prefilled.split("\n"))
+    return bool(choices) and not choices.isdisjoint(bare(rows))
 
 
 def _is_alike(wanted: str, key: str) -> bool:

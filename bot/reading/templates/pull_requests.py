@@ -6,13 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from bot.reading.templates.answers import answered_sections, own_lines, own_text
-from bot.reading.templates.boxes import Box, boxes_named, is_ticked, read_boxes
+from bot.reading.templates.boxes import (
+    Box,
+    box_key,
+    boxes_named,
+    copies_of,
+    is_ticked,
+    keeps_text_of_box,
+    read_boxes,
+)
 from bot.reading.templates.evidence import says
 from bot.reading.templates.lines import Line, read_lines
 from bot.reading.templates.listed import with_required
 from bot.reading.templates.marks import headings_marked
 from bot.reading.templates.model import NO_TEMPLATE, Section, Template
 from bot.reading.templates.outline import Body, Outline, outline
+from bot.reading.templates.revisions import sections_added_since
 
 _CHOICE = re.compile(r"(?i)\b(?:pick|choose|select|keep) (?:one|the)\b|\bone of\b|delete as|\byes ?/ ?no\b")
 _ASIDE = re.compile(r"[\s*_>-]*+(?:[(\[].*|$)")
@@ -24,6 +33,10 @@ class PullRequestReview:
     unticked: tuple[str, ...]
     """The boxes' texts."""
     template: Template | None
+    absent: tuple[str, ...] = ()
+    """Those of `unticked` that the body has no box for."""
+    unknown: tuple[str, ...] = ()
+    """The maintainer's phrases that are in no box of the template. They are not required."""
 
 
 def review_pull_request(
@@ -40,10 +53,58 @@ def review_pull_request(
     given = template or NO_TEMPLATE
     offered = read_boxes(given.text)
     marked = (box for box in offered if box.is_required)
-    wanted = marked if checkboxes is None else boxes_named(checkboxes, offered, boxes)
-    unticked = dict.fromkeys(box.text for box in wanted if not is_ticked(box, offered, boxes))
+    unknown = _unknown(checkboxes or (), [template] if template else templates)
+    phrases = [phrase for phrase in checkboxes or () if phrase not in unknown]
+    wanted = marked if checkboxes is None else boxes_named(phrases, offered, boxes)
     found = outline(with_required(_as_marked(given), sections), written)
-    return PullRequestReview(_missing(found, len(given.sections)), tuple(unticked), template)
+    known = len(given.sections)
+    new_sections, new_boxes = _added_since(
+        found,
+        known,
+        written,
+        boxes,
+        sections_listed=sections is not None,
+        boxes_listed=checkboxes is not None,
+    )
+    owed = {
+        box.text: box for box in wanted if box.key not in new_boxes and not is_ticked(box, offered, boxes)
+    }
+    absent = tuple(text for text, box in owed.items() if not copies_of(box, offered, boxes))
+    return PullRequestReview(_missing(found, known, new_sections), tuple(owed), template, absent, unknown)
+
+
+def _unknown(phrases: Sequence[str], templates: Sequence[Template]) -> tuple[str, ...]:
+    if not phrases or not templates:
+        return ()
+    keys = [box.key for template in templates for box in read_boxes(template.text)]
+    return tuple(phrase for phrase in phrases if not any(box_key(phrase) in key for key in keys))
+
+
+def _added_since(
+    found: Outline, known: int, body: Body, boxes: Sequence[Box], *, sections_listed: bool, boxes_listed: bool
+) -> tuple[set[int], set[str]]:
+    """The sections, and the keys of the boxes, that the author's revision of the template may have lacked."""
+    sections, offered = found.template.sections, read_boxes(found.template.text)
+    gone = set(range(known)) - found.parts.keys()
+    lost = {box.key for box in offered if not copies_of(box, offered, boxes)}
+    # A section comes and goes with its boxes, as one change.
+    inside = {index: {box.key for box in read_boxes(sections[index].prefilled)} for index in gone}
+    apart = lost.difference(*inside.values())
+    headings = sum(index < known for index in found.kept)
+    kept, changes = headings + len(offered) - len(lost), len(gone) + len(apart)
+    if kept < changes or (kept == changes and not headings):
+        return set(), set()  # The template was deleted, not outgrown.
+
+    # A heading was deleted, not added, if its boxes are still there.
+    new = {index for index in gone if inside[index] <= lost}
+    added = set[str]().union(*(inside[i] for i in new & sections_added_since(found, listed=boxes_listed)))
+    is_older = bool(found.foreign) or len(boxes) > len(offered) - len(lost)
+    if not boxes_listed and (len(apart) == 1 or is_older):
+        added |= apart
+    # The author has seen a box whose words they kept, in a comment or without the box.
+    words = box_key(body.text) if added else ""
+    unseen = {key for key in added if key not in words}
+    return new & sections_added_since(found, listed=sections_listed), unseen
 
 
 def _as_marked(template: Template) -> Template:
@@ -68,17 +129,17 @@ def _template_followed(templates: Sequence[Template], body: Body, boxes: Sequenc
     return best if any(fit(best)[:2]) else None
 
 
-def _missing(found: Outline, known: int) -> tuple[Section, ...]:
+def _missing(found: Outline, known: int, excused: set[int]) -> tuple[Section, ...]:
     """The sections from `known` on are the maintainer's, not the template's."""
     parts = {
         index: lines if index < known else _up_to_next_heading(lines, found.levels[index])
         for index, lines in found.parts.items()
     }
-    answered = answered_sections(replace(found, parts=parts))
+    settled = answered_sections(replace(found, parts=parts)) | excused
     return tuple(
         section
         for index, section in enumerate(found.template.sections)
-        if section.required and index not in answered and not _may_be_answered(found, index)
+        if section.required and index not in settled and not _may_be_answered(found, index)
     )
 
 
@@ -114,5 +175,7 @@ def _made_a_choice(section: Section, lines: list[Line]) -> bool:
     def options(rows: list[Line]) -> set[str]:
         return {row.text.strip() for row in rows if not _ASIDE.fullmatch(row.text)}
 
+    if keeps_text_of_box(section.prefilled, [line.text for line in lines]):
+        return True
     left = options(lines)
     return bool(_CHOICE.search(section.prefilled) and left) and left != options(read_lines(section.prefilled))

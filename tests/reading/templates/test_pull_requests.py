@@ -123,4 +123,46 @@ def test_a_section_under_its_earlier_name_is_answered():
     text = "## Summary\n## Risks (Required)\n## Notes"
 
     assert owed("## Summary\nA cache.\n## What may break\nStale reads.\n## Notes", text) == []
-    assert owed("## Summary\nA cache.\n## Notes", text) == ["Risks"]
+    assert owed("## Summary\nA cache.\n## Notes", text, sections=["Risks"]) == ["Risks"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("Bug", []),
+        ("- Bug", []),
+        ("1. Feature", []),
+        ("- Bug\n- [ ] Feature", []),
+        ("- [ ] Bug", ["Type"]),
+        ("~~Bug~~", ["Type"]),
+    ],
+)
+def test_a_boxs_text_without_its_box_is_a_choice(answer, expected):
+    assert owed(f"## Type (Required)\n{answer}", "## Type (Required)\n- [ ] Bug\n- [ ] Feature") == expected
+
+
+OLDER = "## What (Required)\nFixes a crash.\n## Why (Required)\nIt loses data.\n"
+BLANK = "## What (Required)\n## Why (Required)\n"
+LINTER = "I ran the linter (Required)"
+ADDITIONS = [f"- [ ] {LINTER}", "## Risks (Required)", f"## Checks\n- [ ] {LINTER}"]
+
+
+@pytest.mark.parametrize("addition", ADDITIONS)
+def test_what_was_added_to_the_template_since_is_not_owed(addition):
+    assert owed(OLDER, BLANK + addition) == []
+    assert owed(OLDER.replace("It loses data.", ""), BLANK + addition) == ["Why"]
+
+
+@pytest.mark.parametrize("addition", ADDITIONS)
+@pytest.mark.parametrize("body", [OLDER + "{}", "Fixes a crash.", "## Plan\nA fix.\n## Notes\nNone."])
+def test_an_addition_is_owed_if_left_blank_or_deleted_with_the_template(addition, body):
+    assert owed(body.format(addition), BLANK + addition)[-1] in (LINTER, "Risks")
+
+
+@pytest.mark.parametrize("rest", ["<!-- - [ ] I ran the linter -->", "- [ ] ~~I ran the linter~~ No need."])
+def test_a_box_that_the_author_has_seen_is_not_new(rest):
+    assert owed(OLDER + rest, f"{BLANK}- [ ] {LINTER}") == [LINTER]
+
+
+def test_a_box_that_the_maintainer_names_cannot_be_deleted():
+    assert owed(OLDER, f"{BLANK}- [ ] {LINTER}", checkboxes=["linter"]) == [LINTER]
