@@ -76,17 +76,41 @@ _TRANSLATED = re.compile(
     rf"{_FOREIGN}[。？]? ?[/(（] ?[A-Z][a-z]++(?: [a-z]++){{2}}|[a-z.?] [/|] {_FOREIGN}{{4}}"
 )
 _LATIN_WORD = re.compile(r"(?<![\w./=-])[a-zà-ÿ]++(?:'[a-z]++)?(?![\w/=(-]|\.\w)")
+_FOREIGN_LETTER = re.compile(_FOREIGN)
+_FRAME_SOURCE = re.compile(r'(?m)^( *+File "[^\n]*+)\n {2,}+(?!File ")[^\n]*+')
+_SENTENCE = re.compile(r"[A-Z][a-z']*+,?(?: ++[A-Za-z'-]++,?){2}")
+_TO_THE_REPORTER = re.compile(r"^(?:Please|Describe|Steps|What)\b|\byour?\b")
+_LITTLE_PROSE = 12
+# What people say about a problem, and sample text seldom does.
+_CHINESE_VOICE = re.compile(
+    "[请請][问問]|怎[么麼]|如何|为什么|[报報][错錯]|崩溃|[问問][题題]|[谢謝]{2}|感谢|解[决決]|安装|运行|复现|升级"
+    "|我[的们也]?(?:用|使用|试|这|已|在用|系统|环境|版本|电脑)|试[了过]|还是|不行|好的|(?:系统|版本|环境)[是为]"
+)
 
 
 def language_of(text: str) -> str:
-    """The ISO 639-1 code of the writer's own prose. It is "en" when in doubt."""
-    lines = [_own_words(line.strip()) for line in prose(_ends(text), quotes=False).split("\n")]
+    """The ISO 639-1 code of the writer's own prose. It is "en" when in doubt.
+
+    A first line with a blank one under it is the title. Replies come last.
+    """
+    shown = _FRAME_SOURCE.sub(r"\1", prose(_ends(text), quotes=False))
+    rows = [row.strip() for row in shown.split("\n")]
+    lines = [_own_words(row) for row in rows]
+    title = lines[0] if rows[1:2] == [""] else ""
+    if not _FOREIGN_LETTER.search(title) or _is_english(title):
+        lines = _without_data(rows, lines)
     own = "\n".join(line for line in lines if line)
     words = Counter(_LATIN_WORD.findall(own.lower().replace("’", "'")))
     english = sum(words[word] for word in _WORDS["en"])
     # Logs and templates are full of "the" and "is", but only a person says "I".
     personal = len(_FIRST_PERSON.findall(own))
-    return _by_script(lines, english / 4 + 4 * personal) or _by_words(words, english / 2 + 2 * personal)
+    if language := _by_script(lines, max(1, english / 4 + 4 * personal)) or _by_last_words(lines):
+        return language
+    language = _by_words(words, english / 2 + 2 * personal)
+    written = sum(len(line.split()) for line in lines[1:] if _is_sentence(line))
+    if language == "en" and not personal and written < _LITTLE_PROSE:
+        return _by_script([title], len(_LATIN_WORD.findall(title.lower()))) or language
+    return language
 
 
 def _ends(text: str) -> str:
@@ -111,12 +135,47 @@ def _own_words(line: str) -> str:
     return _CHUNK.sub(lambda chunk: "" if _PATH.search(chunk[0]) else chunk[0], line)
 
 
+def _is_sentence(line: str) -> bool:
+    """Whether a line is the reporter's English, rather than a program's or a template's."""
+    is_whole = bool(_SENTENCE.match(line)) and line.endswith((".", ":", "?", "!"))
+    return is_whole and _is_english(line) and not _TO_THE_REPORTER.search(line)
+
+
+def _without_data(rows: list[str], lines: list[str]) -> list[str]:
+    """Leave out the foreign lines that English prose presents, such as a test's input."""
+    kept = []
+    has_prose = is_announced = in_block = False
+    for index, (row, line) in enumerate(zip(rows, lines, strict=True)):
+        if not row:
+            # A longer gap is where code stood, and that was what the sentence announced.
+            is_announced, in_block = is_announced and not in_block and bool(rows[index - 1]), False
+        elif _is_sentence(line):
+            has_prose, is_announced, in_block = True, line.endswith(":"), False
+        elif line.isascii():
+            is_announced = in_block = is_announced and in_block
+        else:
+            in_block = True
+            is_sample = _SCRIPTS["zh"].search(line) and not (
+                _KANA.search(line) or _CHINESE_VOICE.search(line)
+            )
+            if (is_announced or (has_prose and is_sample)) and _FOREIGN_LETTER.search(line):
+                continue
+        kept.append(line)
+    return kept
+
+
+def _by_last_words(lines: list[str]) -> str | None:
+    """Someone who reports in English and then replies in Chinese would rather read Chinese."""
+    last = next(filter(str.strip, reversed(lines)), "")
+    return _by_script([last], 1) if _CHINESE_VOICE.search(last) else None
+
+
 def _by_script(lines: list[str], english: float) -> str | None:
     # Foreign words within an English sentence are its subject, not its language.
     text = "\n".join(line for line in lines if not line.isascii() and not _is_english(line))
     counts = {language: len(script.findall(text)) for language, script in _SCRIPTS.items()}
     language = max(counts, key=counts.__getitem__)
-    if counts[language] < 2 or counts[language] <= english:
+    if counts[language] <= english:
         return None
     if language == "zh":
         return "ja" if len(_KANA.findall(text)) > counts["zh"] / 3 else "zh"

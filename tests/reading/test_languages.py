@@ -98,3 +98,50 @@ def test_the_codes_are_listed():
 def test_code_and_comments_have_no_say(language, pasted):
     block = "\n".join(pasted)
     assert language_of(f"<!--\n{block}\n-->\n{REPORTS[language]}\n```\n{block}\n```") == language
+
+
+TRACEBACK = """\
+Traceback (most recent call last):
+  File "train.py", line 8, in <module>
+    for batch in loader if loader is not None else []:
+  File "loader.py", line 31, in load
+    raise ValueError(f"the file {name} is not there")
+ValueError: the file is not there
+"""
+DATA = "今天天气很好我们出去玩\n春眠不觉晓处处闻啼鸟"
+
+
+@pytest.mark.parametrize("body", ["", TRACEBACK, f"```\n{TRACEBACK}```", "the stream is not ready\n" * 9])
+@pytest.mark.parametrize(
+    ("title", "language"),
+    [("测试", "zh"), ("崩溃了", "zh"), ("Ошибка", "ru"), ("오류", "ko"), ("Support 中文", "en")],
+)
+def test_the_title_decides_over_a_body_with_little_prose(title, language, body):
+    assert language_of(f"{title}\n\n{body}") == language
+
+
+def test_prose_outweighs_a_short_title():
+    assert language_of(f"测试\n\n{REPORTS['en']}") == "en"
+
+
+@pytest.mark.parametrize("body", [TRACEBACK, REPORTS["en"], f"This is what I get:\n\n```\n{TRACEBACK}```"])
+@pytest.mark.parametrize("reply", ["我用的是最新版本，还是不行", "系统是 Ubuntu 22.04，谢谢"])
+def test_a_reply_in_chinese_decides(body, reply):
+    assert language_of(f"Crash on start\n\n{body}\n\n{reply}") == "zh"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"The tokenizer fails on this input:\n\n{DATA}",
+        f"The tokenizer drops the last word.\n\nInput:\n{DATA}\n\nBoth lines are cut short.",
+        f"The tokenizer fails on this input:\n{REPORTS['zh']}\n{REPORTS['zh']}",
+        f"The tokenizer fails on this input:\n\n{REPORTS['ru']}\n{REPORTS['ru']}",
+    ],
+)
+def test_data_in_an_english_report_has_no_say(body):
+    assert language_of(f"Wrong tokens\n\n{body}") == "en"
+
+
+def test_the_answer_to_a_templates_question_is_no_data():
+    assert language_of(f"Crash\n\nPlease describe the problem:\n\n{REPORTS['ru']}") == "ru"
