@@ -1,6 +1,8 @@
 """Require the sections and check boxes of a pull request's template that a maintainer has marked."""
 
 import asyncio
+import hashlib
+from datetime import timedelta
 
 from bot.api import (
     Context,
@@ -10,11 +12,17 @@ from bot.api import (
     Passed,
     Problem,
     PullRequest,
+    Record,
+    Repository,
     Skipped,
+    code,
     plain,
     review_pull_request,
     rule,
 )
+
+_OPENED_WITH = "pull_request_template.opened_with"
+_JUST_OPENED = timedelta(hours=1)
 
 
 class PullRequestTemplate(Options):
@@ -29,15 +37,25 @@ class PullRequestTemplate(Options):
 
 @rule
 async def pull_request_template(pr: PullRequest, options: PullRequestTemplate, ctx: Context) -> Outcomes:
-    if pr.author.is_bot or pr.draft:
-        yield Skipped("A bot opened this." if pr.author.is_bot else "This is a draft.")
+    if pr.author.is_bot:
+        yield Skipped("A bot opened this.")
+        return
+    templates = await ctx.pull_request_templates()
+    revision = hashlib.sha256("\0".join(each.text for each in templates).encode()).hexdigest()
+    at_opening = [fact.data["revision"] for fact in await ctx.facts(_OPENED_WITH, subject=pr.key)]
+    if not at_opening and ctx.now - pr.created_at < _JUST_OPENED:
+        at_opening = [revision]
+        yield Record(_OPENED_WITH, str(pr.number), {"revision": revision})
+    if pr.draft:
+        yield Skipped("This is a draft.")
         return
     review = await asyncio.to_thread(
         review_pull_request,
         pr.body,
-        templates=await ctx.pull_request_templates(),
+        templates=templates,
         sections=options.sections,
         checkboxes=options.checkboxes,
+        may_be_older=at_opening != [revision],
     )
     items = [f"- answer “{plain(section.title)}”" for section in review.missing_sections]
     items += [
@@ -59,3 +77,9 @@ async def pull_request_template(pr: PullRequest, options: PullRequestTemplate, c
             f"For the maintainers: `checkboxes` names “{plain(phrase)}”, but the template has no such box, "
             "so it is not required."
         )
+
+
+@rule
+async def check_templates(repository: Repository, options: PullRequestTemplate, ctx: Context) -> Outcomes:
+    for path, error in (await ctx.template_errors(for_pull_requests=True)).items():
+        yield Problem(f"{code(path)} cannot be read: {code(error, 400)}.")

@@ -98,3 +98,30 @@ async def test_an_older_pull_request_stays_green_when_the_template_grows(stage):
     await stage.settle()
 
     assert check(repository, pr.head_sha).conclusion == "success"
+
+
+async def test_a_required_box_cannot_be_deleted_but_one_added_since_is_not_demanded(stage):
+    repository = stage.repository("rules: [pull_request_template]", {"pull_request_template.md": TEMPLATE})
+    done = TEMPLATE.replace("-->", "-->\nThe loader waits for its workers.").replace("[ ]", "[x]", 1)
+    complete = await open_pull_request(stage, repository, body=done)
+    deleted = await open_pull_request(stage, repository, body=done.replace("- [x] I have signed", "I like"))
+    assert check(repository, deleted.head_sha).conclusion == "failure"
+
+    repository.push(
+        {"pull_request_template.md": TEMPLATE + "- [ ] I have updated the changelog (Required)\n"}
+    )
+    complete.edit(by="contributor", title="Another title")
+    await stage.settle()
+
+    assert check(repository, complete.head_sha).conclusion == "success"
+
+
+async def test_a_push_frees_what_the_old_template_blocked_and_reports_a_malformed_one(stage):
+    repository = stage.repository("rules: [pull_request_template]", {"pull_request_template.md": TEMPLATE})
+    pr = await open_pull_request(stage, repository, body=TEMPLATE)
+
+    sha = repository.push({"pull_request_template.md": "---\nname: [unclosed\n---\n## Notes"})
+    await stage.settle()
+
+    assert check(repository, pr.head_sha).conclusion == "success"
+    assert "`pull_request_template.md` cannot be read" in check(repository, sha).summary

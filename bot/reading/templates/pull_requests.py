@@ -45,8 +45,12 @@ def review_pull_request(
     templates: Sequence[Template] = (),
     sections: Sequence[str] | None = None,
     checkboxes: Sequence[str] | None = None,
+    may_be_older: bool = True,
 ) -> PullRequestReview:
-    """`sections` (headings) and `checkboxes` (parts of boxes' texts) replace what the template marks."""
+    """`sections` (headings) and `checkboxes` (parts of boxes' texts) replace what the template marks.
+
+    The text cannot tell a part that was deleted from one that the template gained later; `may_be_older` can.
+    """
     written = Body(body)
     boxes = read_boxes(written.text)
     template = _template_followed(templates, written, boxes)
@@ -66,6 +70,8 @@ def review_pull_request(
         sections_listed=sections is not None,
         boxes_listed=checkboxes is not None,
     )
+    if not may_be_older:
+        new_sections, new_boxes = set(), set()
     owed = {
         box.text: box for box in wanted if box.key not in new_boxes and not is_ticked(box, offered, boxes)
     }
