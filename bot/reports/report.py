@@ -1,21 +1,25 @@
 """A bug report as its reporter wrote it: their own words, and the facts in them."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
 from bot.context import Context
+from bot.model.details import Comment
 from bot.model.options import Options
 from bot.model.subjects import Issue
 from bot.reading.environment import KNOWN_FACTS, EnvironmentFact
 from bot.reading.languages import language_of
-from bot.reading.markdown import uncommented
-from bot.reading.patterns import Regex, first_capture
-from bot.reading.templates import Review, review_report
-from bot.reading.templates.evidence import reply_text
+from bot.reading.patterns import Regex
+from bot.reading.secrets import redact
+from bot.reading.templates import Review, Template, review_report
+from bot.reading.templates.evidence import ERROR_OUTPUT
+from bot.reading.templates.own_facts import current_value, is_stated, question_for
+from bot.reading.templates.own_words import Earlier, OwnWords, own_body, own_reply
+from bot.reading.templates.replies import Reply
 
 FactName = Annotated[str, StringConstraints(to_lower=True, pattern=r"^\w+$")]
 
@@ -32,9 +36,12 @@ class OwnFact(Options):
 class Report:
     review: Review
     text: str
-    """Title, body and replies, without the template's own lines, comments and quotations."""
+    """Title, body and replies, without the template's own lines, unticked boxes, comments and quotations."""
     facts: Mapping[str, EnvironmentFact]
+    """Current values only: none that was superseded or is in doubt."""
     language: str
+    answered: frozenset[str] = frozenset()
+    """The project's own facts that need no asking, whether or not they have a value."""
 
 
 def require_readable(names: Iterable[str], own_facts: Mapping[str, OwnFact]) -> None:
@@ -55,7 +62,8 @@ async def read_report(
 ) -> Report:
     """`environment` and `sections` are as for `review_report`."""
     templates = await ctx.issue_templates()
-    replies = [each.body for each in await ctx.comments(issue) if each.author == issue.author]
+    comments = await ctx.comments(issue)
+    replies = [each.body for each in comments if each.author == issue.author]
 
     def read() -> Report:
         review = review_report(
@@ -68,12 +76,74 @@ async def read_report(
             sections=sections,
             project=[issue.repository.name],
         )
-        given = {line.strip() for each in templates for line in each.text.split("\n")} - {"```", "~~~"}
-        body = "\n".join(line for line in uncommented(issue.body).split("\n") if line.strip() not in given)
-        text = "\n\n".join([issue.title, body, *map(reply_text, replies)])
-        found = {name: first_capture(fact.pattern, text) for name, fact in (own_facts or {}).items()}
-        own = {name: EnvironmentFact(name, *each) for name, each in found.items() if each}
-        language = language_of(f"{issue.title}\n\n{body}")
-        return Report(review=review, text=text, facts=review.environment | own, language=language)
+        own = own_facts or {}
+        body = own_body(issue.body, review)
+        texts = [
+            body._replace(text=f"{issue.title}\n\n{body.text}"),
+            *_own_replies(issue, comments, templates, own),
+        ]
+        text = "\n\n".join(each.text for each in texts)
+        return Report(
+            review=review,
+            text=text,
+            facts=_facts(review, texts, own),
+            language=language_of(text),
+            answered=_answered(review, texts, replies, own),
+        )
 
     return await asyncio.to_thread(read)
+
+
+def _own_replies(
+    issue: Issue, comments: Sequence[Comment], templates: Sequence[Template], own: Mapping[str, OwnFact]
+) -> Iterator[OwnWords]:
+    earlier = Earlier()
+    if any(each.author == issue.author and ">" in each.body for each in comments):
+        titles = [*(each.title for each in KNOWN_FACTS.values()), *(each.title for each in own.values())]
+        hints = [section.hint for each in templates for section in each.sections]
+        for text in (issue.title, issue.body, *(each.text for each in templates), *hints, *titles):
+            earlier.add(text)
+    for comment in comments:
+        lines = comment.body.split("\n")
+        if comment.author == issue.author:
+            yield own_reply(comment.body, earlier)
+        elif comment.author.is_bot:
+            # A bot edits its comment, so an error in it may have come from a later reply.
+            lines = [line for line in lines if not ERROR_OUTPUT.search(line.lower())]
+        earlier.add("\n".join(lines))
+
+
+def _facts(
+    review: Review, texts: Sequence[OwnWords], own: Mapping[str, OwnFact]
+) -> dict[str, EnvironmentFact]:
+    facts = {
+        name: replace(fact, value=redact(fact.value), line=redact(fact.line))
+        for name, fact in review.environment.items()
+        if name not in review.doubtful
+    }
+    # A pattern may capture part of a secret, which could not be recognised afterwards.
+    safe = [_redacted(each) for each in texts] if own else []
+    found = (current_value(name, fact.pattern, safe) for name, fact in own.items())
+    return facts | {fact.name: fact for fact in found if fact}
+
+
+def _redacted(words: OwnWords) -> OwnWords:
+    text = redact(words.text)
+    intact = {line.strip() for line in text.split("\n")}
+    # Some secrets are known only by their label, and others only by the lines around them.
+    joined = (redact(f"{label}: {answer}") for label, answer in words.answers if answer in intact)
+    return OwnWords(text, [(label, answer) for label, _, answer in (each.partition(": ") for each in joined)])
+
+
+def _answered(
+    review: Review, texts: Sequence[OwnWords], replies: Sequence[str], own: Mapping[str, OwnFact]
+) -> frozenset[str]:
+    responses = list(zip(map(Reply, replies), review.asked, strict=False)) if own else []
+
+    def is_answered(name: str, fact: OwnFact) -> bool:
+        question = question_for(name, fact.pattern, fact.title, fact.command)
+        return any(is_stated(question, fact.pattern, each) for each in texts) or any(
+            reply.answers_own(question, asked) for reply, asked in responses
+        )
+
+    return frozenset(name for name, fact in own.items() if is_answered(name, fact))

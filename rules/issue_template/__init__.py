@@ -35,9 +35,9 @@ from bot.api import (
     rule,
 )
 
+from .hints import quoted
 from .messages import MESSAGES
 
-_LONGEST_HINT = 1500
 _KINDS = {"feature": "a feature request", "question": "a question", "flaky": "a flaky-test report"}
 
 
@@ -121,7 +121,7 @@ async def _missing_facts(issue: Issue, report: Report, options: IssueTemplate, c
     if built_in := [name for name in conditional if name in KNOWN_FACTS]:
         missing += (await read_report(issue, ctx, environment=built_in, sections=[])).review.missing_facts
     missing += [name for name in [*(options.environment or ()), *conditional] if name not in KNOWN_FACTS]
-    return [name for name in dict.fromkeys(missing) if not (name in options.facts and name in report.facts)]
+    return [name for name in dict.fromkeys(missing) if name not in report.answered]
 
 
 def _request(
@@ -137,13 +137,8 @@ def _request(
     if options.help:
         parts.append(options.help.strip())
     else:
-        # Maintainers wrote these hints, so their links stay links.
         for section in (each for each in [*_environment_sections(report, missing), *sections] if each.hint):
-            hint = section.hint if len(section.hint) <= _LONGEST_HINT else section.hint[:_LONGEST_HINT] + "…"
-            parts += [
-                say("hint", heading=plain(section.title)),
-                "\n".join(f"> {line}".rstrip() for line in hint.split("\n")),
-            ]
+            parts += [say("hint", heading=plain(section.title)), quoted(section.hint)]
     return "\n\n".join([*parts, say("closing")])
 
 

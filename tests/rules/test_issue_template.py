@@ -193,3 +193,58 @@ async def test_a_maintainer_can_reword_a_message_and_add_a_language(stage):
 
     assert "**Nearly there.**" in said(english)
     assert "**Faltan datos.**\n\nPlease add:\n\n- el sistema operativo" in said(spanish)
+
+
+DRIVER = "> - the driver's version (`widgets --driver` prints it)"
+
+
+@pytest.mark.parametrize(
+    ("reply", "clears"),
+    [
+        *((each, True) for each in ("535.104", f"{DRIVER}\n\n535.104", "The driver version is 535.104")),
+        *((each, True) for each in ("N/A", "I don't know", "widgets --driver: command not found")),
+        *((each, False) for each in ("Thanks, will do", f"{DRIVER}\n\nHow do I find that?", "Python 3.11")),
+        ("I don't know the Python version", False),
+    ],
+)
+async def test_a_reply_answers_a_fact_of_the_projects_own(stage, reply, clears):
+    issue = await open_issue(stage, stage.repository(OWN_FACTS), "Crash", "It crashes on Ubuntu")
+    assert issue.labels == ["needs-info"]
+
+    await say(stage, issue, reply, by="reporter")
+
+    assert (issue.labels == []) == clears
+
+
+@pytest.mark.parametrize(
+    ("words", "is_asked"),
+    [
+        ("No GPU, CPU only.", False),
+        ("GPU: AMD Radeon RX 6800", False),
+        ("It is the GPU. I don't use CUDA.", False),
+        ("It works without a GPU.", True),
+        ("GPU: Radeon RX 6800 and RTX 3090", True),
+        ("RuntimeError: No CUDA GPUs are available on my GPU box", True),
+        ("- [ ] I use a GPU", False),
+    ],
+)
+async def test_cuda_is_asked_only_of_those_who_may_have_it(stage, words, is_asked):
+    issue = await open_issue(stage, stage.repository(OWN_FACTS), "Crash", f"Ubuntu, driver 5.1\n{words}")
+
+    assert ("CUDA" in (said(issue) or "")) == is_asked
+
+
+@pytest.mark.parametrize("footer", ["Love widgets? Please donate.", "---\nMade by volunteers."])
+async def test_a_quoted_hint_notifies_nobody_and_has_no_footer(stage, footer):
+    hint = "Give the OS, as in #123, inside <details> tags. Run `diag <path>`. Ping @acme/oncall."
+    link = "[Help](https://example.org/@a#1)"
+    template = (
+        f"---\nname: Bug\nabout: x\n---\n## Environment (Required)\n<!-- {hint} {link} -->\n\n{footer}\n"
+    )
+    repository = stage.repository("rules: [issue_template]", {TEMPLATE_PATH: template})
+
+    request = said(await open_issue(stage, repository, "Crash", "It crashes"))
+
+    assert (
+        f"`#123`, inside `<details>` tags. Run `diag <path>`. Ping `@acme/oncall`. {link}\n\nEdit" in request
+    )

@@ -1,7 +1,7 @@
 """Read where a bug happened from whatever the reporter wrote or pasted."""
 
-from bot.reading.environment.facts import KNOWN_FACTS, EnvironmentFact, FactKind
-from bot.reading.environment.reader import Environment, read_environment, survey_environment
+from bot.reading.environment.facts import KNOWN_FACTS, Environment, EnvironmentFact, FactKind
+from bot.reading.environment.reader import read_environment, survey_environment
 
 __all__ = [
     "KNOWN_FACTS",

@@ -52,6 +52,11 @@ def is_shrug(clause: str) -> bool:
     return bool(_SHRUG.search(clause))
 
 
+def is_bare_name(clause: str) -> bool:
+    """Whether a clause is no more than a name, as "it's vulkan" is."""
+    return len(re.findall(r"[^\W\d]\w+", _LEAD_IN.sub(" ", clause))) == 1
+
+
 def is_versioned(fact: str) -> bool:
     return fact in TOOLS or fact == "version"
 
@@ -59,7 +64,7 @@ def is_versioned(fact: str) -> bool:
 def facts_in_bare_answer(clause: str, asked: Sequence[str], taken: Collection[str]) -> Iterator[str]:
     """`clause` is folded, and `taken` holds the values that are known to be something else's."""
     waiting = sorted(filter(is_versioned, asked), key="version".__eq__)
-    for number in _unowned_numbers(clause):
+    for number in unowned_numbers(clause):
         fitting = (name for name in waiting if _fits(name, number))
         if number[2] not in taken and (name := next(fitting, None)):
             waiting.remove(name)
@@ -77,7 +82,7 @@ def facts_in_bare_answer(clause: str, asked: Sequence[str], taken: Collection[st
     yield from (name for name, names in _NAMES.items() if names.search(rest))
 
 
-def _unowned_numbers(clause: str) -> Iterator[re.Match[str]]:
+def unowned_numbers(clause: str) -> Iterator[re.Match[str]]:
     for number in _NUMBER.finditer(clause):
         ending = _AFTER_VERSION if number[1] or "." in number[2] else _AFTER_WHOLE_NUMBER
         if QUANTITY.match(clause, number.end()) or not ending.match(clause, number.end()):

@@ -1,7 +1,7 @@
 """The facts that Usher can read, and how a reporter finds each one out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from types import MappingProxyType
 from typing import NamedTuple
@@ -38,6 +38,19 @@ class Clue(NamedTuple):
     value: str
     strength: Strength
     offset: int
+    is_elsewhere: bool = False
+    """It tells of another setup than the one that fails: an earlier one, or one that works."""
+
+
+@dataclass(frozen=True)
+class Environment:
+    facts: dict[str, EnvironmentFact]
+    addressed: frozenset[str]
+    """The facts, those answered with no value to read ("GPU: none"), and those that a path gives away."""
+    doubtful: frozenset[str] = frozenset()
+    """The facts whose value is only the likeliest."""
+    clues: Mapping[str, Clue] = field(default_factory=dict)
+    """What each fact rests on."""
 
 
 KNOWN_FACTS: Mapping[str, FactKind] = MappingProxyType(

@@ -1,13 +1,14 @@
 """Gather every reader's clues, and believe the plainest for each fact."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import Protocol
 
 from bot.reading.environment.answers import answer_clues, facts_addressed
+from bot.reading.environment.conflicts import is_doubtful
 from bot.reading.environment.cpu_flags import flag_clues
-from bot.reading.environment.facts import KNOWN_FACTS, Clue, EnvironmentFact, Strength
+from bot.reading.environment.denials import facts_denied
+from bot.reading.environment.facts import KNOWN_FACTS, Clue, Environment, EnvironmentFact, Strength
 from bot.reading.environment.fields import read_fields
 from bot.reading.environment.hardware import hardware_clues
 from bot.reading.environment.project import install_clues, is_about_others, version_clues
@@ -22,13 +23,6 @@ class Prefilled(Protocol):
 
     @property
     def text(self) -> str: ...
-
-
-@dataclass(frozen=True)
-class Environment:
-    facts: dict[str, EnvironmentFact]
-    addressed: frozenset[str]
-    """The facts, those answered with no value to read ("GPU: none"), and those that a path gives away."""
 
 
 def read_environment(
@@ -47,6 +41,7 @@ def survey_environment(
         each for each in read_fields(statement) if not is_about_others(statement, each, project, prefilled)
     ]
     best: dict[str, Clue] = {}
+    clues: list[Clue] = []
     for clue in chain(
         *(answer_clues(statement, field) for field in fields),
         system_clues(statement),
@@ -58,6 +53,7 @@ def survey_environment(
     ):
         if clue.name == "version" and clue.strength is Strength.TRACE and _is_taken(clue, best):
             continue
+        clues.append(clue)
         rival = best.get(clue.name)
         if rival is None or _is_better(clue, rival):
             best[clue.name] = clue
@@ -66,9 +62,11 @@ def survey_environment(
         for name in KNOWN_FACTS
         if name in best
     }
-    return Environment(
-        facts, frozenset(chain(facts, facts_implied(statement, prefilled), *map(facts_addressed, fields)))
+    unasked = chain(
+        facts_implied(statement, prefilled), facts_denied(statement), *map(facts_addressed, fields)
     )
+    doubtful = frozenset(name for name, clue in best.items() if is_doubtful(clue, clues))
+    return Environment(facts, frozenset(chain(facts, unasked)), doubtful, best)
 
 
 def _is_taken(clue: Clue, best: dict[str, Clue]) -> bool:

@@ -89,9 +89,7 @@ def is_menu(answer: str) -> bool:
 def system_clues(statement: Statement) -> Iterator[Clue]:
     for match in islice(_SYSTEM.finditer(statement.said), MOST_MENTIONS):
         if match.lastgroup and (strength := _strength(statement, match)):
-            yield Clue("os", match.lastgroup, strength, match.start())
-            if strength is Strength.STATEMENT:
-                return
+            yield Clue("os", match.lastgroup, strength, match.start(), strength is Strength.TRACE)
     for family, pattern in _IMPLIED.items():
         if implied := pattern.search(statement.said):
             yield Clue("os", family, Strength.TRACE, implied.start())

@@ -76,6 +76,9 @@ _CONTRAST = re.compile(
 _WORKS_THERE = re.compile(
     r"[\d. ,]{1,12}(?:it |this |everything )?(?:works|worked|is fine|is ok)\b|[\d. 上下]{0,9}正常"
 )
+_MOVE = re.compile(rf" ?(?:to|[-=]>|→|升级?到) ?(?:{TOOL_NAME.pattern} ?)?v?(?P<version>{VERSION})", re.ASCII)
+_MOVED = re.compile(r"\b(?:(?:upgrad|updat|migrat|switch|mov)(?:ed|ing)|went)\b[a-z ]{1,24}$")
+_CURED = re.compile(r"\b(?:fix|solv|resolv|help|works\b|went away)")
 _DENIAL = re.compile(
     r"(?:n't|not|never|stop(?:s|ped)|longer|nt) (?:\w+ )?work|\b(?:but|fails?|crash\w*)\b[a-z ]{0,9}$"
 )
@@ -147,7 +150,7 @@ def tool_clues(statement: Statement) -> Iterator[Clue]:
     numbered = (each for each in TOOL_NAME.finditer(said) if _VERSION_AFTER_NAME.match(said, each.end()))
     for mention in islice(numbered, MOST_MENTIONS):
         if clue := _mentioned_version(statement, mention):
-            yield clue
+            yield from _with_successor(statement, mention, clue)
     for name, pattern, strength in _DUMP_PATTERNS:
         for match in pattern.finditer(said):
             if release := release_of(name, match[1]):
@@ -161,6 +164,21 @@ def tool_clues(statement: Statement) -> Iterator[Clue]:
         yield Clue("cudnn", library[1], Strength.TRACE, library.start())
     if frame := _TRACEBACK_PYTHON.search(statement.written):
         yield Clue("python", f"{frame[1]}.{frame[2]}", Strength.TRACE, frame.start())
+
+
+def _with_successor(statement: Statement, mention: re.Match[str], clue: Clue) -> Iterator[Clue]:
+    """In "from Python 3.7 to 3.11" the second is current, if it is a move and the bug came along."""
+    first = _VERSION_AFTER_NAME.match(statement.said, mention.end())
+    move = first and _MOVE.match(statement.said, first.end())
+    if not move or not (release := release_of(clue.name, move["version"])):
+        yield clue
+    elif _MOVED.search(statement.before(mention.start(), 48)) and not _CURED.search(
+        statement.after(move.end(), 40)
+    ):
+        yield Clue(clue.name, release, Strength.STATEMENT, mention.start())
+    else:
+        yield clue
+        yield clue._replace(value=release)
 
 
 def _mentioned_version(statement: Statement, mention: re.Match[str]) -> Clue | None:
@@ -177,8 +195,9 @@ def _mentioned_version(statement: Statement, mention: re.Match[str]) -> Clue | N
     if name in ("gcc", "clang") and _PYTHONS_COMPILER.search(above):
         return None
     # Beside the driver, nvidia-smi shows the newest CUDA that it could run.
-    if is_elsewhere(before, statement.after(match.end(), 32)) or "driver version" in before:
-        return Clue(name, release, Strength.HINT, mention.start())
+    elsewhere = is_elsewhere(before, statement.after(match.end(), 32))
+    if elsewhere or "driver version" in before:
+        return Clue(name, release, Strength.HINT, mention.start(), elsewhere)
     is_stated = ":" in gap or "version" in gap or "版本" in gap
     return Clue(name, release, Strength.STATEMENT if is_stated else Strength.MENTION, mention.start())
 

@@ -2,6 +2,8 @@
 
 import re
 import textwrap
+from dataclasses import replace
+from itertools import takewhile
 
 from bot.reading.templates.demands import facts_named, is_marked_required
 from bot.reading.templates.lines import BOLD, FENCE, PLAIN, Line, read_lines
@@ -11,7 +13,17 @@ from bot.reading.templates.topics import topic_of
 _LABEL = re.compile(r"(?:[-*+] |\d{1,2}[.)] )?\**([^\W\d][^:：*]{1,60})\**[:：](?!//)\**(.*)")
 _NOTICE = re.compile(r"(?i)\W*(?:note|important|warning|tip|thanks?|before|do not|don't|注意?)\b")
 _EMPTY_ITEM = re.compile(r"\s*(?:\d+[.)]|[-*+])\s*")
-_MARKUP = re.compile(r"<!--+|--+>|</?(?:details|pre|br)>|<summary>.{0,200}?</summary>")
+# A tag between two words is one that the hint speaks of.
+_TAG = r"</?(?:details|pre|br)>"
+_MARKUP = re.compile(
+    rf"<!--+|--+>|(?<![\w,] )(?<!`){_TAG}|{_TAG}(?! \w|[`.,])|<summary>.{{0,200}}?</summary>"
+)
+_RULE = re.compile(r"(?:^|\n\n)(?:-{3,}+|\*{3,}+|_{3,}+)(?=\n|$)")
+_APPEAL = re.compile(
+    r"(?i)\b(?:donat(?:e|ing|ions?)|sponsor\w*|open ?collective|patreon|backers?)\b"
+    r"|consider supporting|bountysource"
+    r"|\bstar (?:us|this|the (?:repo|project))|^\W*+thank(?:s| you)\b[^.!\n]*+\W*+$|捐|赞助"
+)
 
 
 def read_sections(text: str) -> tuple[Section, ...]:
@@ -21,10 +33,11 @@ def read_sections(text: str) -> tuple[Section, ...]:
     headings = {index: label for index in range(first) if (label := _as_label(lines, index))}
     headings |= {index: line for index, line in enumerate(lines) if _is_heading(line)}
     ends = [*headings, len(rows)][1:]
-    return tuple(
+    sections = tuple(
         _section(line, rows[start], rows[start + 1 : end])
         for (start, line), end in zip(headings.items(), ends, strict=True)
     )
+    return (*sections[:-1], *(replace(last, hint=_without_footer(last.hint)) for last in sections[-1:]))
 
 
 def readable_hint(text: str) -> str:
@@ -34,6 +47,20 @@ def readable_hint(text: str) -> str:
     # A leading hash sign was a shell comment, and would now be a heading.
     tidy = (re.sub(r"(?m)^#+ ", "", textwrap.dedent(paragraph).strip()) for paragraph in paragraphs)
     return "\n\n".join(filter(None, tidy))
+
+
+def _without_footer(hint: str) -> str:
+    """What closes a template stands under its last heading, and is not about it."""
+    rules = list(_RULE.finditer(hint))
+    if rules and not facts_named("", hint[rules[-1].end() :]):
+        hint = hint[: rules[-1].start()]
+    paragraphs = hint.split("\n\n")
+    while paragraphs and _APPEAL.search(paragraphs[-1]):
+        lines = paragraphs.pop().split("\n")
+        kept = "\n".join(takewhile(lambda line: not _APPEAL.search(line), lines))
+        if kept and facts_named("", kept):
+            return "\n\n".join([*paragraphs, kept])
+    return "\n\n".join(paragraphs)
 
 
 def _is_heading(line: Line) -> bool:

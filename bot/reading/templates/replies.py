@@ -5,11 +5,17 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from bot.reading.environment import KNOWN_FACTS
-from bot.reading.environment.bare_answers import facts_in_bare_answer, is_shrug, is_versioned
+from bot.reading.environment.bare_answers import (
+    facts_in_bare_answer,
+    is_bare_name,
+    is_shrug,
+    is_versioned,
+    unowned_numbers,
+)
 from bot.reading.environment.labels import facts_asked
 from bot.reading.environment.phrases import phrases
 from bot.reading.environment.statement import fold
-from bot.reading.environment.tools import TOOL_NAME, VERSION
+from bot.reading.environment.tools import TOOL_NAME, TOOLS, VERSION
 from bot.reading.templates.evidence import ATTACHMENT, COURTESY, ERROR_OUTPUT, QUOTE, reply_lines
 from bot.reading.templates.lines import FENCE
 
@@ -38,6 +44,14 @@ class _Passage(NamedTuple):
 
     quoted: list[str]
     lines: list[str]
+
+
+class OwnQuestion(NamedTuple):
+    """A request for a fact that a maintainer defined, in folded words."""
+
+    names: re.Pattern[str]
+    command: str
+    is_number: bool
 
 
 class Reply:
@@ -89,6 +103,35 @@ class Reply:
                 if is_shrug(clause) and not is_promise:
                     answered.update(_subjects(clause) or named or asked)
         return answered.intersection(asked)
+
+    def answers_own(self, question: OwnQuestion, asked: Sequence[str]) -> bool:
+        """`asked` holds the built-in facts that were requested beside it."""
+        text = "\n".join([*self._lines, *self._pasted])
+        was_tried = question.command and question.command in text
+        if self._shows_attachment() or (was_tried and (self._pasted or _NOT_FOUND.search(text))):
+            return True
+        is_promise = any(map(_PROMISE.search, self._lines))
+        for quoted, lines in self._passages:
+            is_quoted = any(map(question.names.search, quoted))
+            others = [fact for fact in asked if any(_names(line, fact) for line in quoted)]
+            if others and not is_quoted:
+                continue
+            if is_quoted and not others and any(map(_is_answer, lines)):
+                return True
+            clauses = [clause for line in lines for clause in _clauses(line)]
+            for clause in clauses:
+                if is_shrug(clause):
+                    if not is_promise and (question.names.search(clause) or not _subjects(clause)):
+                        return True
+                elif not question.is_number and _is_own_name(
+                    clause, question, alone=len(clauses) <= len(asked) + 1
+                ):
+                    return True
+            numbers = sum(1 for clause in clauses for _ in unowned_numbers(clause))
+            tools = {fact for clause in clauses for fact in facts_in_bare_answer(clause, asked, ())}
+            if numbers > len(tools.intersection(asked, TOOLS)):
+                return True
+        return False
 
     def answers_section(self, title: str) -> bool:
         """Whether anything is said under a quotation of the section's title, or after it as a label."""
@@ -149,6 +192,13 @@ def _answered_in_order(asked: Sequence[str], lines: list[str], *, is_quoted: boo
         if not (_is_answer(answer) and (is_shrug(answer) or (is_number if is_versioned(fact) else is_name))):
             return ()
     return asked
+
+
+def _is_own_name(clause: str, question: OwnQuestion, *, alone: bool) -> bool:
+    """As in "vulkan" or "the backend is vulkan", but not a name that is known to be something else's."""
+    rest = question.names.sub(" ", clause)
+    is_others = any(facts_in_bare_answer(rest, (), ())) or TOOL_NAME.search(rest)
+    return (alone or rest != clause) and is_bare_name(rest) and _is_answer(rest) and not is_others
 
 
 def _is_answer(line: str) -> bool:

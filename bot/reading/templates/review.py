@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.reading.environment import Environment, EnvironmentFact, survey_environment
+from bot.reading.environment.conflicts import current_facts
 from bot.reading.environment.labels import facts_asked
 from bot.reading.environment.tools import TOOLS, release_of
 from bot.reading.templates.answers import answered_sections, own_lines, own_text
@@ -28,6 +29,10 @@ class Review:
     missing_sections: tuple[Section, ...]
     missing_facts: tuple[str, ...]
     environment: dict[str, EnvironmentFact]
+    doubtful: frozenset[str] = frozenset()
+    """The facts whose value is only the likeliest of several, or is that of another setup."""
+    asked: tuple[tuple[str, ...], ...] = ()
+    """For each reply to a bug report, the facts that were missing before it."""
 
 
 def review_report(
@@ -57,7 +62,7 @@ def review_report(
     # Each text is read alone, so that nothing in one can hide another.
     texts = [f"{title}\n\n{body}", *answers]
     surveys = [survey_environment(text, template=template, project=project) for text in texts]
-    review = Review(kind, template, used is not None, (), (), _facts_in(surveys))
+    review = Review(kind, template, used is not None, (), (), *current_facts(surveys))
     if kind != "bug":
         return review
 
@@ -70,10 +75,13 @@ def review_report(
     addressed = surveys[0].addressed.union(_facts_taken_on_trust(used, needed) if used else ())
     missing_facts = tuple(fact for fact in needed if fact not in addressed)
     responses = [Reply(reply) for reply in replies]
+    asked = []
     for index, response in enumerate(responses, 1):
+        asked.append(missing_facts)
         surveys[index] = _as_answer(surveys[index], response, missing_facts)
         missing_facts = tuple(fact for fact in missing_facts if fact not in surveys[index].addressed)
-    review = replace(review, environment=_facts_in(surveys))
+    facts, doubtful = current_facts(surveys)
+    review = replace(review, environment=facts, doubtful=doubtful, asked=tuple(asked))
     required = {
         index: section
         for index, section in enumerate(demanding.sections)
@@ -100,11 +108,6 @@ def review_report(
     return replace(review, missing_sections=tuple(missing), missing_facts=missing_facts)
 
 
-def _facts_in(surveys: Sequence[Environment]) -> dict[str, EnvironmentFact]:
-    """The earlier text's value stands."""
-    return {name: fact for survey in reversed(surveys) for name, fact in survey.facts.items()}
-
-
 def _as_answer(survey: Environment, reply: Reply, asked: Sequence[str]) -> Environment:
     """What a reply says, given what it was asked."""
     unnamed = [fact for fact in asked if fact not in survey.addressed]
@@ -118,7 +121,7 @@ def _as_answer(survey: Environment, reply: Reply, asked: Sequence[str]) -> Envir
         tools = answered.intersection(unnamed, TOOLS)
         if any(release_of(tool, facts["version"].value) for tool in tools):
             del facts["version"]
-    return Environment(facts, survey.addressed | answered)
+    return replace(survey, facts=facts, addressed=survey.addressed | answered)
 
 
 def _facts_needed(template: Template, environment: Sequence[str] | None, *, listed: bool) -> Sequence[str]:
