@@ -129,9 +129,11 @@ def _facts(
 
 def _redacted(words: OwnWords) -> OwnWords:
     text = redact(words.text)
-    intact = {line.strip() for line in text.split("\n")}
+    lost = set(words.text.split()) - set(text.split())
     # Some secrets are known only by their label, and others only by the lines around them.
-    joined = (redact(f"{label}: {answer}") for label, answer in words.answers if answer in intact)
+    joined = (
+        redact(f"{label}: {answer}") for label, answer in words.answers if lost.isdisjoint(answer.split())
+    )
     return OwnWords(text, [(label, answer) for label, _, answer in (each.partition(": ") for each in joined)])
 
 

@@ -14,6 +14,7 @@ from bot.reading.templates.review import Review
 _RUN = 3
 _LONGEST_LABEL = 120
 _NOT_THEIRS = re.compile(r"\s*+(?:(?:(?:[-*+]|\d{1,2}[.)]) ++)?\[ \](?: |$)|_No response_$)")
+_ITEM_MARK = re.compile(r"^(?:[-*+]|\d{1,2}[.)]) ++")
 _EXAMPLE = re.compile(r"\W*+(?:for (?:example|instance)|e\.g\b|example:|[例比]如)")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]++")
 _URL = re.compile(r"https?://\S++")
@@ -79,7 +80,7 @@ def _own(lines: Iterable[Line], given: set[str]) -> OwnWords:
         if not line.in_code and ((line.level and not line.rest) or text.endswith((":", "："))):
             label = (line.heading or text).strip("-*:： ")[-_LONGEST_LABEL:]
         elif is_own and label:
-            answers.append((label, text))
+            answers.append((label, _ITEM_MARK.sub("", text)))
             label = ""
     return OwnWords("\n".join(kept), answers)
 

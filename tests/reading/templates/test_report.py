@@ -47,6 +47,7 @@ async def report(body, *replies, own=None, comment=""):
         (["Downgrading from Python 3.11 to 3.7 fixes it"], "python", None),
         (["Ubuntu 22.04", "It also happens on Windows 11"], "os", None),
         (["## Driver version\n\n535.104\n\n## Log"], "driver", "535.104"),
+        (["Driver:\n1. 535.104"], "driver", "535.104"),
         (["driver 5.1", "Sorry, driver 6.2"], "driver", "6.2"),
         (["driver 5.1\ndriver 6.2"], "driver", None),
     ],
