@@ -72,6 +72,7 @@ def issue(
         report = read_flaky_report(title, body)
         return {
             "environment": {name: fact.value for name, fact in facts.items()},
+            "environment_lines": {name: fact.line for name, fact in facts.items()},
             "unfilled": [section.heading for section in unfilled(form, body)] if form else [],
             "flaky": report.flaky,
             "tests": [asdict(test) for test in report.tests],

@@ -31,15 +31,6 @@ def is_found(patterns: Sequence[str], text: str) -> bool:
     return any(re2.search(f"(?m){pattern}".encode(), data) for pattern in patterns)
 
 
-def first_capture(pattern: str, text: str) -> tuple[str, str] | None:
-    """The first match's first group, or all of it, and its line."""
-    regex = re2.compile(pattern.encode())
-    for line in text.encode(errors="replace").split(b"\n"):
-        if (found := regex.search(line)) and (value := next(filter(None, found.groups()), found[0]).strip()):
-            return value.decode(errors="replace"), line.decode(errors="replace").strip()
-    return None
-
-
 def _valid_regex(pattern: str) -> str:
     options = re2.Options()
     options.log_errors = False

@@ -39,6 +39,7 @@ def test_inspect_issue_on_the_samples():
     )
 
     assert (untidy["environment"]["os"], untidy["environment"]["python"]) == ("windows", "3.5.2")
+    assert "3.5.2" in untidy["environment_lines"]["python"]
     assert (untidy["flaky"], untidy["tests"]) == (False, [])
     assert "Environment info (Required)" in set(empty["unfilled"]) - set(untidy["unfilled"])
     assert report["flaky"] is True
