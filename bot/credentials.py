@@ -48,6 +48,8 @@ def find_credentials(settings: Settings) -> Credentials | None:
         app_id=settings.app_id,
         private_key=_private_key(settings),
         webhook_secret=settings.webhook_secret.get_secret_value(),
+        client_id=settings.client_id,
+        client_secret=settings.client_secret.get_secret_value() if settings.client_secret else None,
     )
 
 

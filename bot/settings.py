@@ -50,6 +50,13 @@ class Settings(BaseSettings):
     private_key: SecretStr | None = None
     private_key_path: Path | None = None
     webhook_secret: SecretStr | None = None
+    client_id: str | None = None
+    client_secret: SecretStr | None = None
+    jira_url: WebAddress | None = None
+    jira_user: str | None = None
+    jira_token: SecretStr | None = None
+    jira_projects: str | None = None
+    rules_dir: Path | None = None
     jenkins_url: WebAddress | None = None
     jenkins_user: str | None = None
     jenkins_token: SecretStr | None = None

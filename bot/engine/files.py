@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
+from typing import Protocol
 from weakref import WeakValueDictionary
 
 import structlog
@@ -43,6 +44,21 @@ class InForce:
     rules_since: Mapping[str, datetime] = field(default_factory=dict)
     outage: ServiceError | None = None
     """Why the file could not be read again, although that was due."""
+
+
+class ConfigurationSource(Protocol):
+    async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce: ...
+
+
+class GivenConfiguration:
+    """One from the command line, in force for every subject however old."""
+
+    def __init__(self, configuration: Configuration) -> None:
+        always = dict.fromkeys(configuration.rules, datetime.min.replace(tzinfo=UTC))
+        self._in_force = InForce(configuration, rules_since=always)
+
+    async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
+        return self._in_force
 
 
 class RepositoryFiles:

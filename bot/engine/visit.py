@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cachetools import TTLCache
 
-from bot.engine.files import InForce, RepositoryFiles
+from bot.engine.files import ConfigurationSource, InForce
 from bot.engine.rulebook import Rule, Rulebook
 from bot.engine.templates import Templates
 from bot.errors import ServiceError
@@ -33,7 +33,7 @@ class Engine:
     database: Database
     queue: Queue
     rulebook: Rulebook
-    files: RepositoryFiles
+    files: ConfigurationSource
     pacing: Pacing
     settings: Settings
     ci_systems: CiSystems

@@ -1,7 +1,7 @@
 """The base of every rule's options, and the configuration that holds them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, get_origin
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
@@ -42,3 +42,8 @@ class Configuration:
     rules: Mapping[str, Options]
     unusable: tuple[str, ...] = ()
     """Rules that are listed, but unknown or wrongly configured."""
+    modes: Mapping[str, Mode] = field(default_factory=dict)
+    """Of the rules that have one of their own."""
+
+    def mode_of(self, rule: str) -> Mode:
+        return self.modes.get(rule, self.mode)

@@ -1,6 +1,7 @@
 """What is kept of a webhook or a wake: which subject to look at again, and why."""
 
 import hashlib
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
@@ -19,8 +20,12 @@ Cause = Literal[
 ]
 
 
+replayed_time: ContextVar[datetime | None] = ContextVar("replayed_time", default=None)
+"""The moment that a backtest is judging."""
+
+
 def now() -> datetime:
-    return datetime.now(UTC)
+    return replayed_time.get() or datetime.now(UTC)
 
 
 def digest(*texts: str) -> str:

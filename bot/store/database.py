@@ -5,6 +5,7 @@ import json
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
@@ -72,7 +73,7 @@ class Database:
             with self._readers.connect() as connection:
                 return function(connection, *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(self._read_threads, work)
+        return await asyncio.get_running_loop().run_in_executor(self._read_threads, copy_context().run, work)
 
     async def write(
         self,
@@ -83,7 +84,9 @@ class Database:
     ) -> Result:
         """Return once all that `function` wrote is on disk. It may be run twice, so it must only do SQL."""
         done: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting.append((lambda connection: function(connection, *args, **kwargs), done))
+        # The caller's context holds its clock.
+        context = copy_context()
+        self._waiting.append((lambda connection: context.run(function, connection, *args, **kwargs), done))
         if self._flushing is None:
             self._flushing = asyncio.create_task(self._flush())
         return await done

@@ -1,4 +1,4 @@
-"""The tables as they are today. A change here needs a migration; a test compares the two."""
+"""The tables that the engine works with."""
 
 from datetime import UTC, datetime
 

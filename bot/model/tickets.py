@@ -1,0 +1,32 @@
+"""What Usher knows of Jira's tickets."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Category = Literal["new", "indeterminate", "done"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ticket:
+    key: str
+    """Its present key, which is not the one asked for if the ticket has moved."""
+    url: str
+    summary: str
+    status: str
+    category: Category
+    """Jira's own grouping of statuses, which is the same in every workflow."""
+    type: str
+    fix_versions: tuple[str, ...] = ()
+    resolution: str | None = None
+    resolved_at: datetime | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    description: str = ""
+    """In Jira's wiki markup; only a search fetches it."""
+    is_quotable: bool = False
+    """Whether more than its key may be shown here: anyone can read it, or the repository is private."""
+
+    @property
+    def project(self) -> str:
+        return self.key.rpartition("-")[0]
