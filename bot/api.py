@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from bot.context import Context
+from bot.errors import Unavailable
 from bot.flaky import api as flaky
 from bot.model.details import (
     CiJob,
@@ -19,6 +20,9 @@ from bot.model.markup import cell, code, link, listed, plain
 from bot.model.options import LabelName, Mode, Options
 from bot.model.outcomes import (
     Label,
+    LinkTicket,
+    MoveTicket,
+    NewTicket,
     Note,
     Outcome,
     Outcomes,
@@ -27,12 +31,14 @@ from bot.model.outcomes import (
     Problem,
     Record,
     Reopen,
+    Retitle,
     Retry,
     Skipped,
     Wake,
 )
 from bot.model.rules import Request, command, rule
 from bot.model.subjects import CiRun, Issue, MergeGroup, PullRequest, Repository, SubjectKey, User
+from bot.model.tickets import CreatedTicket, LinkState, Ticket
 from bot.reading.ci_links import ci_runs_in, platform_in
 from bot.reading.environment import KNOWN_FACTS, read_environment
 from bot.reading.flaky_reports import read_flaky_report
@@ -59,6 +65,7 @@ __all__ = [
     "Commit",
     "Condition",
     "Context",
+    "CreatedTicket",
     "Exposure",
     "Fact",
     "FactName",
@@ -68,10 +75,14 @@ __all__ = [
     "Label",
     "LabelChange",
     "LabelName",
+    "LinkState",
+    "LinkTicket",
     "LogReading",
     "MergeGroup",
     "Mode",
+    "MoveTicket",
     "NarrowRegex",
+    "NewTicket",
     "Note",
     "OpenedIssue",
     "Options",
@@ -92,6 +103,7 @@ __all__ = [
     "Report",
     "Repository",
     "Request",
+    "Retitle",
     "Retry",
     "Review",
     "SecretKind",
@@ -99,6 +111,8 @@ __all__ = [
     "Skipped",
     "SubjectKey",
     "Template",
+    "Ticket",
+    "Unavailable",
     "User",
     "Wake",
     "Wordings",

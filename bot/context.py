@@ -10,6 +10,7 @@ from typing import Protocol
 from bot.model.details import CiJob, Comment, Commit, Fact, LabelChange, OpenedIssue, PastRetry, RecentRetries
 from bot.model.options import Mode, Options
 from bot.model.subjects import CiRun, Conversation, Issue, PullRequest, SubjectKey, User
+from bot.model.tickets import CreatedTicket, Ticket
 from bot.reading.logs import LogReading
 from bot.reading.templates import Template
 from bot.reading.workflows import Workflow
@@ -21,7 +22,8 @@ class Context(Protocol):
         """The only clock that a rule may use."""
 
     @property
-    def mode(self) -> Mode: ...
+    def mode(self) -> Mode:
+        """This rule's."""
 
     async def is_maintainer(self, user: User) -> bool:
         """Whether the user has the triage role or more."""
@@ -34,6 +36,18 @@ class Context(Protocol):
 
     def changed_paths(self, pull_request: PullRequest) -> AsyncIterator[str]:
         """Both names of a renamed file. Stopping early saves API calls."""
+
+    async def commit_messages(self, pull_request: PullRequest) -> Sequence[str]:
+        """Oldest first; GitHub lists 250 at most."""
+
+    async def is_merged(self, pull_request: PullRequest) -> bool:
+        """By GitHub, or by a script whose commit on the base branch says that it closes this."""
+
+    async def open_pull_requests(self) -> Sequence[PullRequest]:
+        """All of them, at one API call for each hundred."""
+
+    async def issue(self, number: int) -> Issue | None:
+        """Another issue of the repository."""
 
     async def file(self, path: str, ref: str | None = None) -> bytes | None:
         """A file of the repository, from the default branch unless `ref` names another."""
@@ -116,3 +130,18 @@ class Context(Protocol):
         """Usher's own re-runs of this commit, oldest first."""
 
     async def recent_retries(self) -> RecentRetries: ...
+
+    @property
+    def jira_url(self) -> str | None:
+        """None if the operator has set no Jira."""
+
+    def may_use_jira(self, project: str) -> bool:
+        """Whether there is a Jira, and the operator lets this repository use that project of it."""
+
+    async def ticket(self, key: str) -> Ticket | None:
+        """None only if Jira says that there is no such ticket. An answer is kept for a few minutes."""
+
+    async def search_tickets(self, jql: str, limit: int) -> Sequence[Ticket]: ...
+
+    async def created_ticket(self, pull_request: PullRequest) -> CreatedTicket | None:
+        """None if no `NewTicket` has been tried for it."""

@@ -205,7 +205,7 @@ class Commands:
     ) -> _Answer:
         if await self._ctx.is_skipped(rule, self._subject.key):
             return _Answer(_NOT_UNDERSTOOD, f"`{rule}` is skipped here; `/usher unskip {rule}` ends that.")
-        arguments = (self._subject, options, self._ctx, request)
+        arguments = (self._subject, options, self._ctx.for_rule(rule), request)
         result = await evaluate.run(rule, [command], arguments, self._visit.engine.pacing.rule_deadline)
         if result.error and result.outage:
             raise Unavailable(result.error)

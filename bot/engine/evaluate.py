@@ -37,13 +37,12 @@ async def evaluate(visit: Visit, subject: Subject, ctx: LiveContext) -> list[Rul
             verdict = Skipped(f"Skipped by {code(skip.data['by'])}: {plain(skip.data['reason'])}")
             results.append(RuleResult(rule.name, (verdict,)))
             continue
-        result = await run(rule.name, functions, (subject, options, ctx), deadline)
+        result = await run(rule.name, functions, (subject, options, ctx.for_rule(rule.name)), deadline)
         results.append(replace(result, predates_rule=not applies(visit, subject, rule.name)))
     unusable = visit.in_force.configuration.unusable if visit.in_force.configuration else ()
     spoke = (name for name in unusable if name in visit.state.standings)
-    return results + [
-        RuleResult(name, error="the server no longer accepts its configuration") for name in spoke
-    ]
+    results += [RuleResult(name, error="the server no longer accepts its configuration") for name in spoke]
+    return [replace(each, mode=visit.mode_of(each.rule)) for each in results]
 
 
 def _only_woken(visit: Visit) -> bool:

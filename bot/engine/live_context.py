@@ -2,17 +2,21 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import datetime
 from functools import partial
-from typing import Any, TypeVar
+from itertools import count
+from typing import Any, Self, TypeVar
 
+from bot.engine.merges import is_merged
 from bot.engine.templates import Found, Purpose
 from bot.engine.visit import Visit
-from bot.errors import NotFound, Postponed, Refused
+from bot.errors import Moved, NotFound, Postponed, Refused
 from bot.model.details import CiJob, Comment, Commit, Fact, LabelChange, OpenedIssue, PastRetry, RecentRetries
 from bot.model.options import Mode, Options
 from bot.model.signals import now
 from bot.model.subjects import CiRun, Conversation, Issue, PullRequest, SubjectKey, User
+from bot.model.tickets import CreatedTicket, Ticket
 from bot.reading.logs import LogReader, LogReading
 from bot.reading.templates import Template
 from bot.reading.workflows import Workflow
@@ -28,6 +32,14 @@ class LiveContext:
         self._github = visit.github
         self._database = visit.engine.database
         self._answers: dict[Hashable, Any] = {}
+        self._paths: dict[int, tuple[list[str], AsyncIterator[str]]] = {}
+        self._rule: str | None = None
+
+    def for_rule(self, rule: str) -> Self:
+        """Shares its answers with the other rules'."""
+        own = copy(self)
+        own._rule = rule
+        return own
 
     @property
     def now(self) -> datetime:
@@ -35,7 +47,7 @@ class LiveContext:
 
     @property
     def mode(self) -> Mode:
-        return self._visit.mode
+        return self._visit.mode_of(self._rule)
 
     async def _once(self, ask: Callable[..., Awaitable[Value]], *arguments: Hashable) -> Value:
         key = ask.__name__, arguments
@@ -53,8 +65,35 @@ class LiveContext:
     async def label_changes(self, subject: Conversation) -> Sequence[LabelChange]:
         return await self._once(self._github.label_changes, subject.number)
 
-    def changed_paths(self, pull_request: PullRequest) -> AsyncIterator[str]:
-        return self._github.changed_paths(pull_request.number)
+    async def changed_paths(self, pull_request: PullRequest) -> AsyncIterator[str]:
+        number = pull_request.number
+        known, rest = self._paths.setdefault(number, ([], self._github.changed_paths(number)))
+        for index in count():
+            try:
+                if index == len(known):
+                    known.append(await anext(rest))
+            except StopAsyncIteration:
+                return
+            except BaseException:
+                # A listing that broke off must not look complete to the next rule.
+                self._paths.pop(number, None)
+                raise
+            yield known[index]
+
+    async def commit_messages(self, pull_request: PullRequest) -> Sequence[str]:
+        return await self._once(self._github.commit_messages, pull_request.number)
+
+    async def is_merged(self, pull_request: PullRequest) -> bool:
+        return await self._once(is_merged, self._github, pull_request)
+
+    async def open_pull_requests(self) -> Sequence[PullRequest]:
+        return await self._once(self._github.open_pull_requests)
+
+    async def issue(self, number: int) -> Issue | None:
+        try:
+            return await self._once(self._github.issue, number)
+        except (NotFound, Moved):
+            return None
 
     async def file(self, path: str, ref: str | None = None) -> bytes | None:
         return await self._once(self._github.file, path, ref)
@@ -195,3 +234,21 @@ class LiveContext:
         return await self._once(
             self._database.read, intents.recent_retries, self._visit.key.repository_id, limit
         )
+
+    @property
+    def jira_url(self) -> str | None:
+        jira = self._visit.engine.jira
+        return jira.url if jira else None
+
+    def may_use_jira(self, project: str) -> bool:
+        jira = self._visit.engine.jira
+        return jira is not None and jira.allows(self._visit.known.repository, project)
+
+    async def ticket(self, key: str) -> Ticket | None:
+        return await self._once(self._visit.jira.ticket, key, self._visit.known.repository)
+
+    async def search_tickets(self, jql: str, limit: int) -> Sequence[Ticket]:
+        return await self._visit.jira.search(jql, self._visit.known.repository, limit=limit)
+
+    async def created_ticket(self, pull_request: PullRequest) -> CreatedTicket | None:
+        return await self._database.read(intents.created_ticket, pull_request.key)

@@ -14,6 +14,7 @@ from bot.engine.rulebook import Rule
 from bot.engine.snapshot import SubjectGone, snapshot
 from bot.engine.visit import Engine, Visit
 from bot.errors import Moved, Postponed, ServiceError, Unavailable, Uninstalled
+from bot.model.markup import one_line
 from bot.model.signals import Signal, now
 from bot.model.state import Standing, SubjectState
 from bot.model.subjects import Conversation, SubjectKey
@@ -170,6 +171,7 @@ async def _follow_rename(engine: Engine, known: KnownRepository, github: Reposit
 async def _log_decision(visit: Visit) -> None:
     if not (visit.findings or visit.could_not_check or visit.actions):
         return
+    modes = {rule.name: visit.mode_of(rule.name) for rule, _ in visit.rules}
     decision = Decision(
         subject=visit.key,
         at=visit.now,
@@ -178,6 +180,9 @@ async def _log_decision(visit: Visit) -> None:
         findings=visit.findings,
         could_not_check=visit.could_not_check,
         actions=tuple(visit.actions),
+        title=one_line(getattr(visit.subject, "title", getattr(visit.subject, "name", "")), 300),
+        url=getattr(visit.subject, "url", ""),
+        modes={name: mode for name, mode in modes.items() if mode != visit.mode},
     )
     await visit.engine.database.write(decisions.add, decision)
     for action in visit.actions:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
+from bot.model.options import Mode
 from bot.model.outcomes import Label, Note, Outcome, OwnIssue, Passed, Problem, Record, Skipped
 from bot.model.signals import digest
 from bot.model.state import Finding, Standing
@@ -25,6 +26,7 @@ class RuleResult:
     """The error is a passing fault of a service."""
     predates_rule: bool = False
     """The subject is older than the rule, which may learn from it but not speak."""
+    mode: Mode = "enforce"
 
     def of(self, kind: type[Kind]) -> list[Kind]:
         return [outcome for outcome in self.outcomes if isinstance(outcome, kind)]
@@ -39,6 +41,7 @@ class Position:
     error: str | None
     is_current: bool
     """False when the standing is about an earlier title, body or head."""
+    mode: Mode = "enforce"
 
 
 def positions(
@@ -53,7 +56,8 @@ def positions(
             standing = before.get(result.rule, Standing())
         else:
             standing = Standing(findings(result), tuple(result.of(Label)), fingerprint)
-        found.append(Position(result.rule, standing, result.error, standing.fingerprint == fingerprint))
+        is_current = standing.fingerprint == fingerprint
+        found.append(Position(result.rule, standing, result.error, is_current, result.mode))
     return found
 
 

@@ -13,6 +13,11 @@ class SubjectGone(Exception):
 
 
 async def snapshot(visit: Visit) -> Subject:
+    visit.subject = await _fetch(visit)
+    return visit.subject
+
+
+async def _fetch(visit: Visit) -> Subject:
     key, repository = visit.key, visit.known.repository
     try:
         match key.kind:

@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING, get_args
 
 from cachetools import TTLCache
 
 from bot.engine.files import ConfigurationSource, InForce
 from bot.engine.rulebook import Rule, Rulebook
 from bot.engine.templates import Templates
-from bot.errors import ServiceError
+from bot.errors import Refused, ServiceError
 from bot.model.options import Mode, Options
 from bot.model.signals import Signal
 from bot.model.state import Finding, SubjectState
-from bot.model.subjects import SubjectKey
+from bot.model.subjects import Subject, SubjectKey
 from bot.services.ci import CiProvider
 from bot.services.ci.systems import CiSystems, providers
 from bot.services.github.app import GitHubApp
@@ -23,6 +24,9 @@ from bot.store.database import Database
 from bot.store.decisions import Action
 from bot.store.queue import Pacing, Queue
 from bot.store.repositories import KnownRepository
+
+if TYPE_CHECKING:
+    from bot.services.jira import Jira
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +41,9 @@ class Engine:
     pacing: Pacing
     settings: Settings
     ci_systems: CiSystems
+    jira: "Jira | None" = None
+    only_observes: bool = False
+    """Whatever the configuration says."""
     templates: Templates = field(default_factory=Templates)
     recent_commands: TTLCache[tuple[int, str], list[int]] = field(
         default_factory=lambda: TTLCache(10_000, 3600)
@@ -59,6 +66,7 @@ class Visit:
     """A fault that did not stop the rest of the job, but makes it run again."""
 
     # For the decision log.
+    subject: Subject | None = None
     paused: bool = False
     findings: dict[str, tuple[Finding, ...]] = field(default_factory=dict)
     could_not_check: dict[str, str] = field(default_factory=dict)
@@ -74,9 +82,25 @@ class Visit:
         return providers(self.engine.ci_systems, self.github)
 
     @property
+    def jira(self) -> "Jira":
+        if self.engine.jira is None:
+            raise Refused("Usher's operator has set no Jira", 501)
+        return self.engine.jira
+
+    @property
     def mode(self) -> Mode:
+        """The most that Usher does here: the file's mode, unless a rule's own goes further."""
+        modes = [self.mode_of(None), *(self.mode_of(rule.name) for rule, _ in self.rules)]
+        return max(modes, key=get_args(Mode).index)
+
+    def mode_of(self, rule: str | None) -> Mode:
         """With no good configuration yet, Usher only says what is wrong with the file."""
-        return self.in_force.configuration.mode if self.in_force.configuration else "advise"
+        configuration = self.in_force.configuration
+        if self.engine.only_observes:
+            return "observe"
+        if configuration is None:
+            return "advise"
+        return configuration.mode_of(rule) if rule else configuration.mode
 
     @property
     def rules(self) -> list[tuple[Rule, Options]]:

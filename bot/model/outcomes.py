@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from bot.model.subjects import CiRun, SubjectKey
+from bot.model.tickets import LinkState
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,48 @@ class Reopen:
     """Reopen the issue that is being looked at."""
 
 
+@dataclass(frozen=True)
+class Retitle:
+    """Give the pull request that is being looked at a new title, because somebody asked for it."""
+
+    title: str
+    _: KW_ONLY
+    request: str
+    """The `Request.id` of their command, which is carried out once."""
+
+
+@dataclass(frozen=True)
+class LinkTicket:
+    """Keep one link on a Jira ticket that shows this pull request and its state."""
+
+    key: str
+    state: LinkState | None
+    """None takes the link away."""
+
+
+@dataclass(frozen=True)
+class MoveTicket:
+    """Move a Jira ticket to a status, never backwards, and once for this pull request."""
+
+    key: str
+    status: str
+    _: KW_ONLY
+    only_from: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewTicket:
+    """Make a Jira ticket, at most one for this pull request; `ctx.created_ticket` tells what came of it."""
+
+    project: str
+    type: str
+    summary: str
+    description: str
+    request: str
+    """The `Request.id` of the command that asked. One that Jira has refused is not tried again."""
+
+
 Verdict = Passed | Skipped | Problem | Note
-Outcome = Verdict | Label | Record | Wake | Retry | OwnIssue | Reopen
+Errand = Retitle | LinkTicket | MoveTicket | NewTicket
+Outcome = Verdict | Label | Record | Wake | Retry | OwnIssue | Reopen | Errand
 Outcomes = AsyncIterator[Outcome]

@@ -33,6 +33,22 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Annotation:
+    path: str
+    line: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a pull request's head does to the configuration."""
+
+    sha: str
+    errors: tuple[Annotation, ...] | None = None
+    """None if it leaves the file alone."""
+
+
+@dataclass(frozen=True)
 class Reply:
     """The answer to the latest command that needed one."""
 
@@ -58,6 +74,11 @@ class SubjectState:
     comment_id: int | None = None
     comment_digest: str | None = None
     comment_sought: bool = False
+    proposal: Proposal | None = None
+    ticket_links: dict[str, str] = field(default_factory=dict)
+    """A digest of the link that Usher last wrote on each ticket."""
+    done: set[str] = field(default_factory=set)
+    """Names the retitlings and transitions that are not to be tried again."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +94,7 @@ class CheckRun:
     conclusion: Conclusion
     title: str
     summary: str
+    annotations: tuple[Annotation, ...] = ()
 
     @property
     def digest(self) -> str:

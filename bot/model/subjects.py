@@ -105,6 +105,9 @@ class PullRequest(Conversation):
     base_branch: str
     draft: bool
     merged: bool
+    closed_at: datetime | None = None
+    changed_lines: int | None = None
+    """Added and removed together; None in a listing."""
 
 
 @dataclass(frozen=True, kw_only=True)

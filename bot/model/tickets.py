@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 Category = Literal["new", "indeterminate", "done"]
+LinkState = Literal["open", "merged", "closed"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,3 +31,13 @@ class Ticket:
     @property
     def project(self) -> str:
         return self.key.rpartition("-")[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CreatedTicket:
+    """What became of a `NewTicket`."""
+
+    request: str
+    key: str | None = None
+    """None if Jira refused, or while it is not known whether Jira took it."""
+    refusal: str = ""

@@ -1,6 +1,6 @@
 """The decision log: what each evaluation found, and what came of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -28,6 +28,10 @@ class Decision:
     findings: dict[str, tuple[Finding, ...]]
     could_not_check: dict[str, str]
     actions: tuple[Action, ...]
+    title: str = ""
+    url: str = ""
+    modes: dict[str, str] = field(default_factory=dict)
+    """Of the rules whose mode is not `mode`."""
 
 
 def add(connection: Connection, decision: Decision) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from bot.model.details import OpenedIssue, PastRetry, RecentRetries, RetryState
 from bot.model.signals import now
 from bot.model.subjects import SubjectKey
+from bot.model.tickets import CreatedTicket
 from bot.store.sql import from_json, insert_new, to_json
 from bot.store.tables import intents, repositories
 
@@ -21,7 +22,7 @@ class Taken(Exception):
 @dataclass(frozen=True)
 class Intent:
     repository_id: int
-    kind: Literal["comment", "check", "retry", "issue"]
+    kind: Literal["comment", "check", "retry", "issue", "ticket"]
     name: str
     topic: str = ""
     data: Any = field(default_factory=dict)
@@ -46,6 +47,10 @@ def for_retry(retry: PastRetry) -> Intent:
 
 def for_issue(repository_id: int, issue: OpenedIssue) -> Intent:
     return Intent(repository_id, "issue", issue.key, data=to_json(issue))
+
+
+def for_ticket(subject: SubjectKey, ticket: CreatedTicket) -> Intent:
+    return Intent(subject.repository_id, "ticket", subject.id, data=to_json(ticket))
 
 
 def claim(connection: Connection, intent: Intent) -> None:
@@ -90,6 +95,13 @@ def retries(connection: Connection, repository_id: int, head_sha: str) -> list[P
 def opened_issues(connection: Connection, repository_id: int) -> list[OpenedIssue]:
     query = select(intents.c.data).where(intents.c.repository_id == repository_id, intents.c.kind == "issue")
     return [from_json(OpenedIssue, data) for data in connection.scalars(query)]
+
+
+def created_ticket(connection: Connection, subject: SubjectKey) -> CreatedTicket | None:
+    data = connection.scalar(
+        select(intents.c.data).where(*_this(for_ticket(subject, CreatedTicket(request=""))))
+    )
+    return from_json(CreatedTicket, data) if data else None
 
 
 def recent_retries(connection: Connection, repository_id: int, installation_limit: int) -> RecentRetries:
