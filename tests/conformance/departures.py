@@ -21,13 +21,17 @@ UNDOCUMENTED_STATUSES = [
     UndocumentedStatus((301,), r"^GET /repos/", r"^Moved Permanently$"),
     UndocumentedStatus((307,), r"^(POST|PATCH|DELETE) /repos/", r"^Moved Permanently$"),
     UndocumentedStatus((401,), r"", r"^Bad credentials$|JSON web token|' claim \("),
-    UndocumentedStatus((403, 429), r" /repos/", r"rate limit"),
-    UndocumentedStatus((403,), r" /repos/", r"^Resource not accessible by integration$"),
+    UndocumentedStatus((403, 429), r"", r"rate limit"),
+    UndocumentedStatus((403,), r" /repos/", r"^Resource not accessible by (integration|personal access)"),
+    UndocumentedStatus((403,), r"/permission$", r"^Must have push access"),
     # Any repository, and anything in it, may be missing or hidden from the caller.
     UndocumentedStatus((404,), r" /repos/", r"^Not Found$"),
     # States that block every call, or every write, whatever the endpoint.
     UndocumentedStatus((403,), r" /repos/", r"^This installation has been suspended$"),
     UndocumentedStatus((403,), r"^(POST|PATCH|DELETE) /repos/", r"^Repository was archived"),
+    UndocumentedStatus((410,), r"/issues/", r"^Issues are disabled"),
+    # An App without a webhook, and a delivery that is no longer on record.
+    UndocumentedStatus((404,), r" /app/hook/", r"^Not Found$"),
     # A well-signed JWT that names no App.
     UndocumentedStatus((404,), r"^GET /app$", r"^Integration not found$"),
     # Locking stops reactions as it stops comments.
@@ -45,8 +49,8 @@ UNDOCUMENTED_FIELDS = [
     r"^/repos/.*\.labels\[\]\.archived_at$",
     # The webhook description is silent on both fields; the simulator gives labels one shape everywhere.
     r"^(label|issues|issue_comment|pull_request)\..*\.(label|labels\[\])\.archived_(at|by)$",
-    # This endpoint's schema has no entry for `closed`; `state-change-issue-event` has the field.
-    r"/issues/\{issue_number\}/events \$\[\]\.state_reason$",
+    # These endpoints' schemas have no entry for `closed`; `state-change-issue-event` has the field.
+    r"/issues(/\{issue_number\})?/events \$\[\]\.state_reason$",
     # Each of these is declared for the event's `requested` action, and left out of one other.
     r"^check_suite\.completed \$\.check_suite\.app\.permissions\.merge_queues$",
     r"^workflow_run\.in_progress \$\.workflow_run\.display_title$",
@@ -71,6 +75,9 @@ def correct_rest(description: Description) -> None:
     # A label need not have a description, as the `label` and `pull-request` schemas agree.
     label = description.schema("pull-request-simple")["properties"]["labels"]["items"]
     label["properties"]["description"]["type"] = ["string", "null"]
+    # An installation belongs to an account or to an enterprise, never to something that is both.
+    account = description.schema("installation")["properties"]["account"]["anyOf"][0]
+    account["anyOf"] = account.pop("allOf")
 
 
 def correct_webhooks(description: Description) -> None:

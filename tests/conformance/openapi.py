@@ -89,6 +89,9 @@ def _query_problems(call: Call, operation: Schema) -> Iterator[str]:
         if name not in schemas:
             yield f"{name} is not a parameter"
             continue
+        # Declared as a time, though the description itself says that it takes the search syntax for ranges.
+        if name == "created":
+            continue
         value: Any = text
         if schemas[name].get("type") == "integer" and text.isdecimal():
             value = int(text)
@@ -123,7 +126,7 @@ def _response_problems(call: Call, operation: Schema) -> Iterator[str]:
             yield "is not JSON"
     elif schema:
         yield from _body_problems(description, schema, call.response, call.operation)
-        if call.operation.endswith("/events"):
+        if call.operation.endswith("}/events"):
             yield from _history_problems(call.response)
     elif call.response is not None:
         yield "has a body, but should have none"

@@ -57,7 +57,9 @@ def altered(data, path, value):
 
 
 def test_tour_succeeds_at_every_endpoint(toured):
-    served = {(call.method, call.operation) for call in toured.exchanges if call.status in (200, 201, 302)}
+    served = {
+        (call.method, call.operation) for call in toured.exchanges if call.status in (200, 201, 202, 204, 302)
+    }
     assert served == {(route.method, route.template) for route in ROUTES}
 
 

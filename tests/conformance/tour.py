@@ -8,7 +8,7 @@ from tests.simulator.scene import WIDGETS, Scene
 
 async def take_tour(scene: Scene) -> None:
     content = (_files, _issues, _tracker, _pull_requests, _history)
-    for stop in (_app, *content, _checks, _other_ci, _actions, _refusals, _upheavals):
+    for stop in (_app, _hook, _people, *content, _checks, _other_ci, _actions, _refusals, _upheavals):
         await stop(scene)
     await scene.github.drain()
 
@@ -22,6 +22,35 @@ async def _app(scene: Scene) -> None:
         await scene.call("POST", f"/app-manifests/{code}/conversions")
 
 
+async def _hook(scene: Scene) -> None:
+    await scene.github.drain()
+    installation = f"/app/installations/{scene.installation.id}"
+    for path in ("/app/installations", installation, f"{WIDGETS}/installation", "/app/hook/config"):
+        await scene.call("GET", path, bearer=scene.jwt())
+    scene.repo.open_issue()
+    await scene.github.drain()
+    listed = (await scene.call("GET", "/app/hook/deliveries?per_page=100", bearer=scene.jwt())).json
+    await scene.call("POST", f"/app/hook/deliveries/{listed[0]['id']}/attempts", bearer=scene.jwt())
+    for path in ("/installation/repositories", "/rate_limit"):
+        await scene.call("GET", path)
+
+
+async def _people(scene: Scene) -> None:
+    scene.repo.add_collaborator("reader", role="read")
+    own = f"/user/installations/{scene.installation.id}/repositories"
+    for token in (scene.github.log_in("reader", scene.app), scene.github.personal_token("reader")):
+        for path in (
+            "/user",
+            "/user/installations",
+            own,
+            WIDGETS,
+            f"{WIDGETS}/collaborators/reader/permission",
+        ):
+            await scene.call("GET", path, bearer=token)
+        await scene.call("POST", f"{WIDGETS}/labels", {"name": "mine"}, bearer=token)
+    scene.github.revoke_user("reader", scene.app)
+
+
 async def _files(scene: Scene) -> None:
     scene.repo.push({".github/usher.yml": "rules: {}", ".github/forms/a b.yml": "", "big": b"0" * 2**21})
     scene.repo.push({"big": b"1" * 2**21}, forced=True)
@@ -33,6 +62,7 @@ async def _files(scene: Scene) -> None:
     scene.repo.add_collaborator("triager", role="triage")
     for login in ("triager", "maintainer", "nobody"):
         await scene.get(f"/collaborators/{login}/permission")
+        await scene.get(f"/assignees/{login}")
 
 
 async def _issues(scene: Scene) -> None:
@@ -57,6 +87,9 @@ async def _issues(scene: Scene) -> None:
     for suffix in ("", "/comments?per_page=100&since=2020-01-01T00:00:00Z", "/events?per_page=100"):
         await scene.get(path + suffix)
     await scene.post(f"{path}/comments", {"body": "Too late"})
+    await scene.get("/issues/comments?sort=updated&direction=asc&since=2020-01-01T00:00:00Z")
+    issue.unlock()
+    await scene.get(f"{path}/events")
     issue.delete()
     await scene.get(path)
 
@@ -78,6 +111,7 @@ async def _tracker(scene: Scene) -> None:
     await scene.get("/issues?creator=usher%5Bbot%5D&state=closed&per_page=100")
     scene.repo.has_issues = False
     await scene.post("/issues", {"title": "Nowhere to go"})
+    await scene.get(f"/issues/{issue['number']}/comments")
     scene.repo.has_issues = True
 
 
@@ -106,10 +140,14 @@ async def _pull_requests(scene: Scene) -> None:
         await scene.post(f"/issues/{pull.number}/labels", {"labels": ["needs-jira"]})
         await scene.get(f"/pulls?state=open&head=contributor:{pull.branch}")
         await scene.get(f"/pulls/{pull.number}/files")
+        await scene.get(f"/pulls/{pull.number}/commits")
+        await scene.call("PATCH", f"{WIDGETS}/pulls/{pull.number}", {"title": "[WID-1] Rename the README"})
     pull.enter_merge_queue()
+    await scene.get("/git/matching-refs/heads/gh-readonly-queue/")
     pull.merge()
     pull.lock()
-    for path in ("/pulls/{}", "/issues/{}", "/issues/{}/events"):
+    pull.unlock()
+    for path in ("/pulls/{}", "/issues/{}", "/issues/{}/events", "/issues/events?per_page=100"):
         await scene.get(path.format(pull.number))
 
 
@@ -158,14 +196,15 @@ async def _actions(scene: Scene) -> None:
         for _ in range(2):
             await scene.post(f"{path}/rerun-failed-jobs")
         await scene.get(path)
-        await scene.get(f"{path}/attempts/2/jobs")
+        for part in ("1", "2", "2/jobs"):
+            await scene.get(f"{path}/attempts/{part}")
         await scene.get(f"/commits/{run.commit.sha}/check-runs?filter=all")
         run.cancel()
         run.rerun()
         run.finish()
     scene.repo.finish_run(conclusion="startup_failure")
     await scene.get(f"/actions/workflows/{run.workflow.id}/runs?branch=main&event=push&status=completed")
-    await scene.get(f"/actions/runs?head_sha={run.commit.sha}")
+    await scene.get(f"/actions/runs?head_sha={run.commit.sha}&created=2020-01-01..*")
 
 
 async def _refusals(scene: Scene) -> None:
@@ -192,6 +231,12 @@ async def _upheavals(scene: Scene) -> None:
     scene.repo.archive()
     label = {"name": "late"}
     await scene.call("POST", (await scene.post("/labels", label)).headers["Location"], label)
+    scene.repo.unarchive()
+    scene.github.install(scene.app, scene.github.create_repository("umbrella/site"))
+    scene.repo.transfer("umbrella")
+    scene.repo.delete()
+    scene.installation.withhold("checks")
+    scene.installation.accept_permissions()
     scene.installation.suspended = True
     await scene.mint()
     scene.installation.suspended = False

@@ -45,7 +45,7 @@ class Scene:
     def jwt(self, key: Any = None, **claims: Any) -> str:
         now = int(time.time())
         usual = {"iat": now - 60, "exp": now + 540, "iss": str(self.app.id)}
-        return jwt.encode(usual | claims, key or signing_key(), "RS256")
+        return jwt.encode(usual | claims, key or signing_key(0), "RS256")
 
     async def fetch(self, method: str, url: str, **options: Any) -> Message:
         address = URL(url, encoded=True)

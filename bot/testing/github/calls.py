@@ -1,5 +1,6 @@
 """The record of one request and its answer."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,6 +22,8 @@ class Call:
     response: Any = field(default=None, repr=False)
     # Whether the answer is one that a test asked for with `fail`.
     injected: bool = field(default=False, repr=False)
+    # When the request arrived, by `time.monotonic`.
+    at: float = field(default_factory=time.monotonic, repr=False)
 
     @property
     def is_write(self) -> bool:

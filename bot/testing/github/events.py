@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping
 
-_CONVERSATION = ("opened", "edited", "labeled", "unlabeled", "closed", "reopened", "locked")
+_CONVERSATION = ("opened", "edited", "labeled", "unlabeled", "closed", "reopened", "locked", "unlocked")
 
 ACTIONS: dict[str, tuple[str | None, ...]] = {
     "check_run": ("created", "completed", "rerequested"),
     "check_suite": ("requested", "completed", "rerequested"),
-    "installation": ("created", "suspend", "unsuspend", "deleted"),
-    "installation_repositories": ("added",),
+    "github_app_authorization": ("revoked",),
+    "installation": ("created", "suspend", "unsuspend", "deleted", "new_permissions_accepted"),
+    "installation_repositories": ("added", "removed"),
     "issue_comment": ("created", "edited", "deleted"),
     "issues": (*_CONVERSATION, "deleted", "transferred"),
     "label": ("created",),
     "merge_group": ("checks_requested",),
     "pull_request": (*_CONVERSATION, "synchronize", "ready_for_review", "converted_to_draft", "enqueued"),
     "push": (None,),
-    "repository": ("renamed", "archived"),
+    "repository": ("renamed", "archived", "unarchived", "transferred", "deleted"),
     "status": (None,),
     "workflow_run": ("requested", "in_progress", "completed"),
 }

@@ -3,8 +3,11 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from .calls import Call
+from .model.accounts import Metered
 
 
 @dataclass(eq=False)
@@ -17,6 +20,7 @@ class Fault:
     headers: Mapping[str, str]
     message: str | None
     delay: float
+    then: Callable[[Call], object] | None = None
     hits: int = 0
 
     def cancel(self) -> None:
@@ -32,12 +36,22 @@ class RateLimit:
     until: float
     secondary: bool
     status: int
+    only: Metered | None
+
+
+@dataclass(frozen=True)
+class ContentLimit:
+    count: int
+    seconds: float
+    admitted: dict[Metered, list[float]] = field(default_factory=dict)
+    refused: list[Call] = field(default_factory=list)
 
 
 class Trouble:
     def __init__(self) -> None:
         self.faults: list[Fault] = []
         self.rate_limit: RateLimit | None = None
+        self.content_limits: list[ContentLimit] = []
         self.stopping = asyncio.Event()
 
     def strike(self, method: str, path: str) -> Fault | None:

@@ -56,6 +56,8 @@ class ManifestPages:
             owner=owner.login,
         )
         app.homepage, app.public = manifest["url"], manifest.get("public", False)
+        app.callback_urls = manifest.get("callback_urls", [])
+        app.has_webhook_secret = "hook_attributes" in manifest
         hook = manifest.get("hook_attributes", {})
         app.webhook_url = hook.get("url") if hook.get("active", True) else None
         if "redirect_url" not in manifest:

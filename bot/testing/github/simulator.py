@@ -3,15 +3,17 @@
 import contextlib
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Self
 
 from aiohttp import web
 
 from .calls import Call
-from .faults import Fault, RateLimit, Trouble
+from .faults import ContentLimit, Fault, RateLimit, Trouble
 from .manifest import ManifestPages
+from .model.accounts import Metered
 from .model.world import World
+from .oauth import LoginPages
 from .rest.gateway import Gateway
 from .storage import LogStorage
 from .webhooks import Delivery
@@ -29,13 +31,14 @@ class SimulatedGitHub(World):
         self.downloads: list[Call] = []
         self.latency = 0.0
         self.page_size = 100
+        self.max_filtered_runs = 1000
         self.trouble = Trouble()
         self.storage = LogStorage(self)
         self._resources = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         site = web.Application(client_max_size=16 * 2**20)
-        site.add_routes([*ManifestPages(self).routes(), *Gateway(self).routes()])
+        site.add_routes([*ManifestPages(self).routes(), *LoginPages(self).routes(), *Gateway(self).routes()])
         storage = web.Application()
         storage.add_routes(self.storage.routes())
         async with contextlib.AsyncExitStack() as resources:
@@ -82,21 +85,30 @@ class SimulatedGitHub(World):
         headers: Mapping[str, str] | None = None,
         message: str | None = None,
         delay: float = 0,
+        then: Callable[[Call], object] | None = None,
     ) -> Fault:
         """Spoil the next requests with this method ("*" for any) whose path the regular expression finds.
 
         `times=None` goes on until cancelled, and `status=None` only delays. With `after_effect` the request
         is carried out first, as when an answer is lost. Log downloads have paths under /blobs/.
+        `then` is called before an API request is answered, and after its effect if that comes first.
         """
         fault = Fault(
-            method.upper(), re.compile(path), status, times, after_effect, headers or {}, message, delay
+            method.upper(), re.compile(path), status, times, after_effect, headers or {}, message, delay, then
         )
         self.trouble.faults.append(fault)
         return fault
 
-    def rate_limit(self, seconds: float, secondary: bool = False, status: int = 403) -> None:
-        """Refuse every call with an installation token for so long; 0 lifts the limit."""
-        self.trouble.rate_limit = RateLimit(time.time() + seconds, secondary, status)
+    def rate_limit(
+        self, seconds: float, secondary: bool = False, status: int = 403, only: Metered | None = None
+    ) -> None:
+        """Refuse every call with a token, or `only` one installation's or user's, for so long; 0 lifts it."""
+        self.trouble.rate_limit = RateLimit(time.time() + seconds, secondary, status, only)
+
+    def limit_content(self, count: int = 80, seconds: float = 60) -> ContentLimit:
+        """Enforce a secondary limit on each installation's POSTs. Several limits may hold at once."""
+        self.trouble.content_limits.append(limit := ContentLimit(count, seconds))
+        return limit
 
     def expire_tokens(self) -> None:
         self.tokens.clear()

@@ -6,10 +6,13 @@ import asyncio
 import contextlib
 import hmac
 import ipaddress
+import itertools
 import json
+import time
 import uuid
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 import aiohttp
@@ -17,6 +20,7 @@ from yarl import URL
 
 if TYPE_CHECKING:
     from .model.accounts import App
+    from .model.world import World
 
 ANSWER_WITHIN = 10
 
@@ -30,6 +34,11 @@ class Delivery:
     # None until the App has answered, and for good if it could not be reached.
     status: int | None = None
     redelivery: bool = False
+    # Each attempt has an id of its own, and these once it is over.
+    id: int = field(default=0, repr=False)
+    delivered_at: datetime | None = field(default=None, repr=False)
+    duration: float = field(default=0, repr=False)
+    outcome: str = field(default="", repr=False)
 
     @property
     def action(self) -> str | None:
@@ -37,10 +46,14 @@ class Delivery:
 
 
 class Outbox:
-    def __init__(self) -> None:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._ids = itertools.count(2**61)
         self.deliveries: list[Delivery] = []
         self.pending = 0
         self.losing = False
+        # While set, webhooks are only listed, for a test that delivers them in its own way.
+        self.holding = False
         self._queue: asyncio.Queue[Delivery] = asyncio.Queue()
 
     def queue(self, app: App, event: str, payload: dict[str, Any]) -> None:
@@ -48,7 +61,7 @@ class Outbox:
             self._put(Delivery(app, str(uuid.uuid4()), event, payload))
 
     def redeliver(self, delivery: Delivery) -> Delivery:
-        return self._put(replace(delivery, status=None, redelivery=True))
+        return self._put(replace(delivery, status=None, redelivery=True, delivered_at=None))
 
     async def drain(self) -> None:
         await self._queue.join()
@@ -67,16 +80,19 @@ class Outbox:
                 await asyncio.wait([courier])
 
     def _put(self, delivery: Delivery) -> Delivery:
+        delivery.id = next(self._ids)
         self.deliveries.append(delivery)
-        self.pending += 1
-        self._queue.put_nowait(delivery)
+        if not self.holding:
+            self.pending += 1
+            self._queue.put_nowait(delivery)
         return delivery
 
     async def _deliver_forever(self, session: aiohttp.ClientSession) -> None:
         while True:
             delivery = await self._queue.get()
-            with contextlib.suppress(aiohttp.ClientError, OSError, ValueError):
-                delivery.status = await _send(session, delivery)
+            started = time.monotonic()
+            delivery.outcome = await _attempt(session, delivery)
+            delivery.delivered_at, delivery.duration = self._world.now(), time.monotonic() - started
             self.pending -= 1
             self._queue.task_done()
 
@@ -89,10 +105,23 @@ def is_loopback(url: str) -> bool:
         return False
 
 
-async def _send(session: aiohttp.ClientSession, delivery: Delivery) -> int | None:
+async def _attempt(session: aiohttp.ClientSession, delivery: Delivery) -> str:
+    """How it went, as GitHub's list of deliveries words it."""
+    try:
+        status = delivery.status = await send(session, delivery, delivery.app.webhook_url)
+    except TimeoutError:
+        return "timed out"
+    except (aiohttp.ClientError, OSError, ValueError):
+        status = None
+    if status is None:
+        return "failed to connect to host"
+    return "OK" if status < 300 else f"Invalid HTTP Response: {status}"
+
+
+async def send(session: aiohttp.ClientSession, delivery: Delivery, url: str | None) -> int | None:
     app = delivery.app
     # A manifest may name any public address, and a simulation must never reach it.
-    if not app.webhook_url or not is_loopback(app.webhook_url):
+    if not url or not is_loopback(url):
         return None
     body = json.dumps(delivery.payload, ensure_ascii=False).encode(errors="backslashreplace")
     secret = app.webhook_secret.encode()
@@ -107,5 +136,5 @@ async def _send(session: aiohttp.ClientSession, delivery: Delivery) -> int | Non
         "X-Hub-Signature": f"sha1={hmac.digest(secret, body, 'sha1').hex()}",
         "X-Hub-Signature-256": f"sha256={hmac.digest(secret, body, 'sha256').hex()}",
     }
-    async with session.post(app.webhook_url, data=body, headers=headers, allow_redirects=False) as response:
+    async with session.post(url, data=body, headers=headers, allow_redirects=False) as response:
         return response.status

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -24,13 +25,31 @@ HOURLY_QUOTA = 5000
 
 
 @functools.cache
-def signing_key() -> rsa.RSAPrivateKey:
-    """One key serves every App of the process, because generating one is slow."""
+def signing_key(number: int) -> rsa.RSAPrivateKey:
+    """The same keys serve every App of the process, because generating one is slow."""
     return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 
+def _pem(number: int) -> str:
+    form = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL
+    return signing_key(number).private_bytes(*form, serialization.NoEncryption()).decode()
+
+
+def _grants(permissions: Mapping[str, str], permission: str, level: str) -> bool:
+    # Every App can read metadata, whether or not it asked to.
+    return permissions.get(permission, "read" if permission == "metadata" else None) in ("write", level)
+
+
+class Metered:
+    """Whoever has an hourly quota of requests. The hour starts with the first request."""
+
+    id: int
+    remaining = HOURLY_QUOTA
+    quota_resets_at = 0
+
+
 @dataclass(eq=False)
-class User:
+class User(Metered):
     world: World = field(repr=False)
     id: int
     login: str
@@ -47,12 +66,16 @@ class App:
     permissions: dict[str, str]
     events: list[str]
     created_at: datetime
+    # None means that webhooks are off.
     webhook_url: str | None = None
+    has_webhook_secret: bool = True
+    callback_urls: list[str] = field(default_factory=list)
     homepage: str = "https://example.org"
     public: bool = False
     webhook_secret: str = field(default_factory=lambda: secrets.token_hex(20), repr=False)
     client_id: str = field(default_factory=lambda: f"Iv23li{secrets.token_hex(7)}")
     client_secret: str = field(default_factory=lambda: secrets.token_hex(20), repr=False)
+    key_numbers: list[int] = field(default_factory=lambda: [0], repr=False)
 
     @property
     def login(self) -> str:
@@ -60,28 +83,25 @@ class App:
 
     @property
     def private_key(self) -> str:
-        return (
-            signing_key()
-            .private_bytes(
-                serialization.Encoding.PEM,
-                serialization.PrivateFormat.TraditionalOpenSSL,
-                serialization.NoEncryption(),
-            )
-            .decode()
-        )
+        """The oldest key that has not been revoked."""
+        return _pem(self.key_numbers[0])
+
+    def add_key(self) -> str:
+        self.key_numbers.append(self.key_numbers[-1] + 1)
+        return _pem(self.key_numbers[-1])
+
+    def revoke_key(self, pem: str) -> None:
+        """Tokens that were minted with the key last until they expire."""
+        kept = [number for number in self.key_numbers if _pem(number) != pem]
+        if not kept:
+            raise ValueError("An App's only key cannot be revoked: add another first")
+        self.key_numbers = kept
 
     def may(self, permission: str, level: str) -> bool:
-        # Every App can read metadata, whether or not it asked to.
-        held = self.permissions.get(permission, "read" if permission == "metadata" else None)
-        return held in ("write", level)
-
-    def receives(self, event: str) -> bool:
-        if event in ("check_run", "check_suite") and self.may("checks", "write"):
-            return True
-        return event in self.events and may_subscribe(event, self.permissions)
+        return _grants(self.permissions, permission, level)
 
 
-class Installation:
+class Installation(Metered):
     def __init__(self, app: App, account: User) -> None:
         self.world = app.world
         self.id = self.world.next_id()
@@ -90,8 +110,27 @@ class Installation:
         self.repositories: list[Repository] = []
         self.created_at = self.world.now()
         self.suspended_at: datetime | None = None
-        self.remaining = HOURLY_QUOTA
-        self.quota_resets_at = int(time.time()) + HOUR
+        self._withheld: dict[str, str | None] = {}
+
+    @property
+    def permissions(self) -> dict[str, str]:
+        return {name: level for name, level in (self.app.permissions | self._withheld).items() if level}
+
+    def withhold(self, permission: str, keep: str | None = None) -> None:
+        """As when the App has asked for more, and this owner has not yet agreed. `keep` may be "read"."""
+        self._withheld[permission] = keep
+
+    def accept_permissions(self) -> None:
+        self._withheld.clear()
+        self.announce("new_permissions_accepted")
+
+    def may(self, permission: str, level: str) -> bool:
+        return _grants(self.permissions, permission, level)
+
+    def receives(self, event: str) -> bool:
+        if event in ("check_run", "check_suite") and self.may("checks", "write"):
+            return True
+        return event in self.app.events and may_subscribe(event, self.permissions)
 
     @property
     def suspended(self) -> bool:
@@ -105,17 +144,23 @@ class Installation:
 
     def add(self, repositories: list[Repository]) -> None:
         added = [repository for repository in repositories if repository not in self.repositories]
-        if not added:
-            return
-        self.repositories += added
+        if added:
+            self.repositories += added
+            self._announce_selection(added, [])
+
+    def remove(self, repository: Repository) -> None:
+        self.repositories.remove(repository)
+        self._announce_selection([], [repository])
+
+    def _announce_selection(self, added: list[Repository], removed: list[Repository]) -> None:
         self.world.emit_to_app(
             self.app,
             "installation_repositories",
-            "added",
+            "added" if added else "removed",
             installation=installation_json(self),
             repository_selection="selected",
             repositories_added=[repository_reference_json(repository) for repository in added],
-            repositories_removed=[],
+            repositories_removed=[repository_reference_json(repository) for repository in removed],
             requester=None,
         )
 
@@ -145,3 +190,20 @@ class Token:
     value: str
     installation: Installation
     expires_at: float
+
+
+@dataclass(eq=False)
+class UserToken:
+    """A person's token, which can only read: a personal one, or one from logging in to `app`."""
+
+    user: User
+    app: App | None
+    expires_at: float
+
+    def may(self, permission: str, level: str) -> bool:
+        return level == "read" and (self.app is None or self.app.may(permission, level))
+
+    def can_read(self, repository: Repository) -> bool:
+        installed = (each.app for each in repository.world.active_installations(repository))
+        is_in_reach = self.app is None or self.app in installed
+        return not repository.private or (is_in_reach and repository.is_member(self.user))

@@ -21,6 +21,7 @@ def close_fixed_issues(repository: Repository, text: str, by: str, commit_id: st
     name = repository.full_name.lower()
     claims = _CLAIM.finditer(text if commit_id else _NOT_PROSE.sub("\n", text))
     numbers = {int(claim["number"]) for claim in claims if (claim["repository"] or name).lower() == name}
-    for issue in repository.issues:
-        if issue.number in numbers and issue.state == "open":
-            issue.close(by, "completed", commit_id)
+    # A pull request that is named so is closed too, without being merged.
+    for each in (*repository.issues, *repository.pull_requests):
+        if each.number in numbers and each.state == "open":
+            each.close(by, "completed" if each.permission == "issues" else None, commit_id)

@@ -180,6 +180,11 @@ class Conversation(ABC):
         self.record("locked", by, lock_reason=None)
         self.announce("locked", by)
 
+    def unlock(self, by: str = "maintainer") -> None:
+        self.locked = False
+        self.record("unlocked", by)
+        self.announce("unlocked", by)
+
     def record(self, event: str, by: str, at: datetime | None = None, **details: Any) -> None:
         self.updated_at = at or self.world.now()
         self.history.append(HistoryEntry(self.world.next_id(), event, by, self.updated_at, details))

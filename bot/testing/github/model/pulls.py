@@ -53,6 +53,9 @@ class PullRequest(Conversation):
         self.draft = draft
         self.merged_by: str | None = None
         self.merge_commit: Commit | None = None
+        self._queue_branch = ""
+        # Figures to report in place of the true `additions`, `deletions` or `changed_files`.
+        self.size: dict[str, int] = {}
 
     @property
     def head_sha(self) -> str:
@@ -62,6 +65,12 @@ class PullRequest(Conversation):
     def changes(self) -> list[Change]:
         return git.diff_with_renames(self.merge_base.tree, self.head.tree)
 
+    @property
+    def commits(self) -> list[Commit]:
+        """Oldest first."""
+        in_base = set(self.merge_base.ancestry())
+        return [commit for commit in self.head.ancestry() if commit not in in_base][::-1]
+
     def announce(self, action: str, by: str, **fields: Any) -> None:
         fields |= {"number": self.number, "pull_request": pull_request_json(self)}
         self.world.emit(self.repository, "pull_request", action, by, **fields)
@@ -69,12 +78,12 @@ class PullRequest(Conversation):
     def pull_request_links(self) -> dict[str, Any]:
         return pull_request_links_json(self)
 
-    def push(self, files: Files | None = None, by: str | None = None) -> str:
+    def push(self, files: Files | None = None, by: str | None = None, message: str = "Update files") -> str:
         """Add a commit; by default it changes a file that the pull request changes already."""
         if files is None:
             files = [change.path for change in self.changes if change.after is not None][:1]
         edits = as_edits(files, self.world.next_id())
-        return self.head_repository.push(edits, by=by or self.author, branch=self.branch)
+        return self.head_repository.push(edits, by=by or self.author, branch=self.branch, message=message)
 
     def synchronize(self, commit: Commit, by: str) -> None:
         before, self.head = self.head, commit
@@ -90,6 +99,12 @@ class PullRequest(Conversation):
         self.draft = True
         self.record("convert_to_draft", by or self.author)
         self.announce("converted_to_draft", by or self.author)
+
+    def close(
+        self, by: str = "maintainer", reason: str | None = "completed", commit_id: str | None = None
+    ) -> None:
+        self.repository.branches.pop(self._queue_branch, None)
+        super().close(by, reason, commit_id)
 
     def reopen(self, by: str = "maintainer") -> None:
         self.head = self.head_repository.branches[self.branch]
@@ -108,7 +123,7 @@ class PullRequest(Conversation):
     def enter_merge_queue(self, by: str = "maintainer") -> str:
         """Returns the head of the merge group, which is where checks must be reported."""
         base, head = self.repository.branches[self.base], self._squash(by)
-        branch = f"gh-readonly-queue/{self.base}/pr-{self.number}-{base.sha}"
+        branch = self._queue_branch = f"gh-readonly-queue/{self.base}/pr-{self.number}-{base.sha}"
         self.announce("enqueued", by)
         self.repository.move_branch(branch, head, by="github-merge-queue[bot]")
         group = {

@@ -2,33 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from ..payloads.issues import label_json
 from ..payloads.repositories import push_json
-from . import git
+from . import git, upheavals
 from .checks import CheckRun, CheckSuite
 from .closing import close_fixed_issues
 from .git import Commit, Edits
 from .issues import Conversation, Issue, Label
 from .jobs import Job
 from .pulls import Files, PullRequest, as_edits
+from .roles import BUILT_IN_ROLES, Role
 from .runs import Run, Workflow
 from .statuses import Status
 
 if TYPE_CHECKING:
     from .accounts import App, User
-
-BUILT_IN_ROLES = ("read", "triage", "write", "maintain", "admin")
-
-
-@dataclass(frozen=True)
-class Role:
-    name: str
-    base: str
 
 
 class Repository:
@@ -78,15 +70,28 @@ class Repository:
             raise ValueError(f"The custom role {role!r} needs a base_role among {BUILT_IN_ROLES}")
         self.roles[self.world.user(login).login.lower()] = Role(role, base_role or role)
 
+    def remove_collaborator(self, login: str) -> None:
+        del self.roles[login.lower()]
+
+    def is_member(self, user: User) -> bool:
+        return user is self.owner or user.login.lower() in self.roles
+
     def rename(self, name: str, by: str = "maintainer") -> None:
-        self.former_names.append(self.full_name.lower())
-        changes = {"repository": {"name": {"from": self.name}}}
-        self.name = name
-        self.world.emit(self, "repository", "renamed", by, changes=changes)
+        upheavals.rename(self, name, by)
+
+    def transfer(self, owner: str, by: str = "maintainer") -> None:
+        upheavals.transfer(self, self.world.user(owner, "Organization"), by)
+
+    def delete(self, by: str = "maintainer") -> None:
+        upheavals.delete(self, by)
 
     def archive(self, by: str = "maintainer") -> None:
         self.archived = True
         self.world.emit(self, "repository", "archived", by)
+
+    def unarchive(self, by: str = "maintainer") -> None:
+        self.archived = False
+        self.world.emit(self, "repository", "unarchived", by)
 
     def fork(self, owner: str) -> Repository:
         account = self.world.user(owner)
@@ -145,7 +150,7 @@ class Repository:
         self.pushed_at = self.world.now()
         self.world.emit(self, "push", None, by, **push_json(self, branch, before, commit, by, forced))
         for installation in self.world.active_installations(self):
-            if installation.app.may("checks", "write") and not self.find_suite(installation.app, commit):
+            if installation.may("checks", "write") and not self.find_suite(installation.app, commit):
                 self.suite_for(installation.app, commit).announce("requested", by)
         for pull in (self.parent or self).pull_requests:
             if pull.state == "open" and pull.head_repository is self and pull.branch == branch:
@@ -176,18 +181,25 @@ class Repository:
         head_sha: str | None = None,
         labels: Iterable[str] = (),
         created_at: datetime | None = None,
+        message: str | None = None,
+        size: Mapping[str, int] | None = None,
     ) -> PullRequest:
         """Push a branch and propose it. If `head_sha` names a commit that exists, `files` is not used."""
         base_commit = self.branches.setdefault(base, self.branches[self.default_branch])
         source = self.fork(author) if fork else self
         branch = branch or f"patch-{len(self.conversations) + 1}"
         head = self.commits.get(head_sha or "") or self.commit(
-            base_commit, as_edits(files, self.world.next_id()), by=author, message=title, sha=head_sha
+            base_commit,
+            as_edits(files, self.world.next_id()),
+            by=author,
+            message=message or title,
+            sha=head_sha,
         )
         source.move_branch(branch, head, by=author)
         pull = PullRequest(
             self, author, title, body, created_at, source=source, branch=branch, base=base, draft=draft
         )
+        pull.size = dict(size or {})
         pull.publish(labels)
         return pull
 

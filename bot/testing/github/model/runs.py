@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from ..payloads.actions import run_json, workflow_json
@@ -25,6 +25,14 @@ class Workflow:
     id: int
     name: str
     path: str
+
+
+@dataclass(frozen=True)
+class PastAttempt:
+    conclusion: str | None
+    started_at: datetime
+    updated_at: datetime
+    triggered_by: str
 
 
 class Run:
@@ -56,6 +64,7 @@ class Run:
         # False makes the API answer "cannot be retried", as it does for a disabled workflow.
         self.retryable = True
         self.attempts: list[list[JobRun]] = [[]]
+        self.past_attempts: list[PastAttempt] = []
         self.created_at = self.started_at = self.updated_at = self.world.now()
         own_branch = branch if source is repository else None
         self.suite = CheckSuite(repository, self.world.actions_app, commit, own_branch)
@@ -124,6 +133,9 @@ class Run:
         if self.status != "completed":
             raise ValueError(f"{self!r} is already running")
         previous = self.jobs
+        self.past_attempts.append(
+            PastAttempt(self.conclusion, self.started_at, self.updated_at, self.triggered_by)
+        )
         self.reruns.append(by)
         self.attempts.append([])
         self.status, self.conclusion = "in_progress", None

@@ -1,7 +1,10 @@
 """Everything that exists on the simulated GitHub, and its clock."""
 
 import itertools
+import math
 import re
+import secrets
+import time
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -11,10 +14,11 @@ from ..payloads.accounts import user_json
 from ..payloads.common import node_id
 from ..payloads.repositories import repository_json
 from ..webhooks import Outbox
-from .accounts import App, Installation, Token, User
+from .accounts import HOUR, App, Installation, Token, User, UserToken
 from .repository import Repository
 
 ACTIONS_APP_ID = 15368
+LOGIN_LIFETIME = 8 * HOUR
 
 
 class World:
@@ -26,10 +30,12 @@ class World:
         self.repositories: list[Repository] = []
         self.users: dict[str, User] = {}
         self.tokens: dict[str, Token] = {}
+        self.user_tokens: dict[str, UserToken] = {}
         self.manifest_codes: dict[str, App] = {}
         # Reports conflict on what GitHub does, so a client has to survive both.
         self.rerun_restarts_cancelled = True
-        self.outbox = Outbox()
+        self.outbox = Outbox(self)
+        self._clock_stopped_at: datetime | None = None
         self._clock_shift = timedelta()
         # Above 2**32, like GitHub's own, so that a column too narrow for them shows.
         self._ids = itertools.count(5_000_000_001)
@@ -44,7 +50,11 @@ class World:
         return f"{self.web_url}/api/v3"
 
     def now(self) -> datetime:
-        return (datetime.now(UTC) + self._clock_shift).replace(microsecond=0)
+        return ((self._clock_stopped_at or datetime.now(UTC)) + self._clock_shift).replace(microsecond=0)
+
+    def set_clock(self, moment: datetime | None) -> None:
+        """Stop the clock at a moment, from which only `advance_clock` moves it. None restores real time."""
+        self._clock_stopped_at, self._clock_shift = moment, timedelta()
 
     def advance_clock(self, seconds: float) -> None:
         """Shift the time stamps on objects. JWTs, tokens and rate limits stay on real time."""
@@ -59,6 +69,26 @@ class World:
             kind = "Bot" if login.endswith("[bot]") else kind
             self.users[login.lower()] = User(self, self.next_id(), login, kind)
         return self.users[login.lower()]
+
+    def personal_token(self, login: str) -> str:
+        """A token that reads public repositories, and private ones in which the person has a role."""
+        value = f"github_pat_{secrets.token_hex(11)}_{secrets.token_hex(30)}"
+        self.user_tokens[value] = UserToken(self.user(login), None, math.inf)
+        return value
+
+    def log_in(self, login: str, app: App) -> str:
+        """The token with which the web flow ends."""
+        value = f"ghu_{secrets.token_hex(18)}"
+        self.user_tokens[value] = UserToken(self.user(login), app, time.time() + LOGIN_LIFETIME)
+        return value
+
+    def revoke_user(self, login: str, app: App | None = None) -> None:
+        """End a person's tokens for the App or, with none, their personal ones."""
+        for value, token in list(self.user_tokens.items()):
+            if token.user is self.user(login) and token.app is app:
+                del self.user_tokens[value]
+        if app:
+            self.emit_to_app(app, "github_app_authorization", "revoked", login)
 
     def app_acting_as(self, login: str) -> App | None:
         return next((app for app in self.apps if app.login == login), None)
@@ -128,7 +158,7 @@ class World:
     ) -> None:
         """Queue a webhook for each App that is installed on the repository and subscribed to the event."""
         for installation in self.active_installations(source):
-            if installation.app.receives(event) and only_to in (None, installation.app):
+            if installation.receives(event) and only_to in (None, installation.app):
                 envelope = {
                     "repository": repository_json(source),
                     "installation": {

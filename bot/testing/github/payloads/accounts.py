@@ -37,6 +37,26 @@ def user_json(user: User) -> Json:
     }
 
 
+def profile_json(user: User) -> Json:
+    return {
+        **user_json(user),
+        **dict.fromkeys(("name", "company", "blog", "location", "email", "hireable", "bio")),
+        **dict.fromkeys(("public_repos", "public_gists", "followers", "following"), 0),
+        **dict.fromkeys(("created_at", "updated_at"), "2020-01-01T00:00:00Z"),
+    }
+
+
+def organization_json(account: User) -> Json:
+    url = f"{account.world.api_url}/orgs/{quote(account.login)}"
+    return {
+        **{key: user_json(account)[key] for key in ("login", "id", "node_id", "avatar_url")},
+        "url": url,
+        **{f"{name}_url": f"{url}/{name}" for name in ("repos", "events", "hooks", "issues")},
+        **{f"{name}_url": f"{url}/{name}{{/member}}" for name in ("members", "public_members")},
+        "description": None,
+    }
+
+
 def app_json(app: App) -> Json:
     return {
         **identity("Integration", app.id),
@@ -72,8 +92,8 @@ def installation_json(installation: Installation) -> Json:
         "app_slug": app.slug,
         "target_id": account.id,
         "target_type": account.type,
-        "permissions": dict(app.permissions),
-        "events": list(app.events),
+        "permissions": installation.permissions,
+        "events": [event for event in app.events if installation.receives(event)],
         "created_at": timestamp(installation.created_at),
         "updated_at": timestamp(installation.created_at),
         "single_file_name": None,

@@ -76,6 +76,22 @@ def run_json(run: Run) -> Json:
     }
 
 
+def attempt_json(run: Run, number: int) -> Json:
+    if number == run.attempt:
+        return {**run_json(run), "created_at": timestamp(run.started_at)}
+    attempt = run.past_attempts[number - 1]
+    return {
+        **run_json(run),
+        "run_attempt": number,
+        "status": "completed",
+        "conclusion": attempt.conclusion,
+        "previous_attempt_url": f"{_run_url(run)}/attempts/{number - 1}" if number > 1 else None,
+        **dict.fromkeys(("created_at", "run_started_at"), timestamp(attempt.started_at)),
+        "updated_at": timestamp(attempt.updated_at),
+        "triggering_actor": user_json(run.world.user(attempt.triggered_by)),
+    }
+
+
 def job_json(job: JobRun) -> Json:
     run, check = job.run, job.check
     return {

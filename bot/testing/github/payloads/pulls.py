@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..model import git
 from .accounts import user_json
 from .commits import line_counts
 from .common import Json, api_url, identity, timestamp
@@ -84,10 +83,11 @@ def pull_request_json(pull: PullRequest) -> Json:
         "maintainer_can_modify": pull.head_repository is not pull.repository,
         "comments": len(pull.comments),
         "review_comments": 0,
-        "commits": _commit_count(pull),
+        "commits": len(pull.commits),
         "additions": sum(added for added, _ in counts),
         "deletions": sum(deleted for _, deleted in counts),
         "changed_files": len(counts),
+        **pull.size,
     }
 
 
@@ -100,11 +100,3 @@ def minimal_pull_request_json(pull: PullRequest) -> Json:
         "head": {"ref": pull.branch, "sha": pull.head_sha, "repo": repository},
         "base": {"ref": pull.base, "sha": pull.merge_base.sha, "repo": repository},
     }
-
-
-def _commit_count(pull: PullRequest) -> int:
-    count = 0
-    commit: git.Commit | None = pull.head
-    while commit and commit is not pull.merge_base:
-        count, commit = count + 1, commit.parent
-    return count

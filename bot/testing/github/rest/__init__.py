@@ -1,6 +1,20 @@
 """The REST API. Importing a module of endpoints registers them."""
 
-from . import actions, apps, checks, commits, issue_tracker, issues, labels, pulls, repositories, statuses
+from . import (
+    actions,
+    apps,
+    checks,
+    commits,
+    hooks,
+    issue_tracker,
+    issues,
+    labels,
+    pulls,
+    quota,
+    repositories,
+    statuses,
+    users,
+)
 from .routing import ROUTES
 
 __all__ = [
@@ -9,10 +23,13 @@ __all__ = [
     "apps",
     "checks",
     "commits",
+    "hooks",
     "issue_tracker",
     "issues",
     "labels",
     "pulls",
+    "quota",
     "repositories",
     "statuses",
+    "users",
 ]

@@ -16,11 +16,13 @@ def app_from_jwt(request: Request) -> App:
     scheme, credential = _authorization(request)
     try:
         # The claims are checked below, to give GitHub's messages.
-        unchecked: jwt.types.Options = {"verify_exp": False, "verify_iat": False, "verify_iss": False}
-        claims = jwt.decode(credential, signing_key().public_key(), ["RS256"], options=unchecked)
+        claims = jwt.decode(credential, options={"verify_signature": False})
     except jwt.InvalidTokenError:
-        claims = None
-    if claims is None or scheme != "bearer":
+        claims = {}
+    issuer = str(claims.get("iss"))
+    app = next((each for each in request.github.apps if issuer in (str(each.id), each.client_id)), None)
+    is_signed = any(_is_signed(credential, number) for number in (app.key_numbers if app else [0]))
+    if not is_signed or scheme != "bearer":
         raise ApiError(401, "A JSON web token could not be decoded")
     issued, expires, now = claims.get("iat"), claims.get("exp"), time.time()
     if not isinstance(issued, int) or issued > now:
@@ -37,13 +39,32 @@ def app_from_jwt(request: Request) -> App:
         )
     if expires > now + MAX_JWT_LIFETIME:
         raise ApiError(401, "'Expiration time' claim ('exp') is too far in the future")
-    for app in request.github.apps:
-        if str(claims.get("iss")) in (str(app.id), app.client_id):
-            return app
-    raise ApiError(404, "Integration not found")
+    if app is None:
+        raise ApiError(404, "Integration not found")
+    return app
 
 
-def installation_from_token(request: Request) -> Installation:
+def _is_signed(credential: str, key_number: int) -> bool:
+    try:
+        jwt.PyJWS().decode(credential, signing_key(key_number).public_key(), ["RS256"])
+    except jwt.InvalidTokenError:
+        return False
+    return True
+
+
+def identify_token(request: Request, route: Route) -> None:
+    scheme, credential = _authorization(request)
+    person = request.github.user_tokens.get(credential)
+    if person and scheme in ("bearer", "token") and person.expires_at > time.time():
+        request.person, request.payer = person, person.user
+        return
+    request.payer = request.installation = _installation_from_token(request)
+    request.app = request.installation.app
+    if route.credentials == "user":
+        raise forbidden()
+
+
+def _installation_from_token(request: Request) -> Installation:
     scheme, credential = _authorization(request)
     token = request.github.tokens.get(credential)
     if (
@@ -59,14 +80,13 @@ def installation_from_token(request: Request) -> Installation:
 
 
 def permitted_repository(request: Request, route: Route) -> Repository:
-    repository, renamed = _locate(request)
-    covered = repository in request.installation.repositories
-    if repository.private and not covered:
+    repository, renamed = locate(request)
+    if not request.can_see(repository):
         raise not_found()
     if renamed:
         rest = request.call.raw_path.split("/")[4:]
         raise request.moved("/".join(["/repositories", str(repository.id), *rest]))
-    if covered:
+    if request.person or repository in request.installation.repositories:
         request.require(*route.permissions)
     elif not route.public:
         raise forbidden()
@@ -75,7 +95,7 @@ def permitted_repository(request: Request, route: Route) -> Repository:
     return repository
 
 
-def _locate(request: Request) -> tuple[Repository, bool]:
+def locate(request: Request) -> tuple[Repository, bool]:
     """The repository that the path names, and whether it does so by a former name."""
     repositories = request.github.repositories
     if "repository_id" in request.parameters:

@@ -9,6 +9,7 @@ from .routing import REPO, ApiError, Reply, Request, found, malformed, optional_
 CHECK_RUN = REPO + "/check-runs/{check_run_id}"
 MAX_OUTPUT_BYTES = 65535
 MAX_ANNOTATIONS = 50
+MAX_ANNOTATION_TITLE = 255
 MAX_ACTIONS = 3
 _ACTION_LENGTHS = {"label": 20, "description": 40, "identifier": 20}
 _CHOICES = {
@@ -96,6 +97,10 @@ def _validate_output(output: Any) -> None:
     for annotation in _items(output, "annotations", MAX_ANNOTATIONS):
         for key in ("path", "annotation_level", "message"):
             required_text(annotation, key)
+        if annotation["annotation_level"] not in ("notice", "warning", "failure"):
+            raise malformed(f"{annotation['annotation_level']} is not an annotation level.")
+        if len(optional_text(annotation, "title") or "") > MAX_ANNOTATION_TITLE:
+            raise malformed(f"Only {MAX_ANNOTATION_TITLE} characters are allowed in an annotation's title.")
         if not all(isinstance(annotation.get(key), int) for key in ("start_line", "end_line")):
             raise malformed('"start_line" and "end_line" must be integers.')
 

@@ -1,11 +1,12 @@
 """The history of a branch, and how two commits are related."""
 
 from itertools import takewhile
+from urllib.parse import quote
 
 from ..model import git
 from ..model.repository import Repository
 from ..payloads.commits import changed_file_json, full_commit_json
-from ..payloads.common import api_url, web_url
+from ..payloads.common import api_url, node_id, web_url
 from .routing import REPO, Reply, Request, found, route
 
 MAX_UNPAGED_COMMITS = 250
@@ -56,6 +57,22 @@ def compare(request: Request) -> Reply:
     if request.query.get("page", "1") == "1":
         body["files"] = [changed_file_json(repository, head.sha, change) for change in changes]
     return Reply(body, headers=page.headers)
+
+
+@route("GET", REPO + "/git/matching-refs/{ref}", "contents", public=True)
+def list_refs(request: Request) -> Reply:
+    url = f"{api_url(request.repository)}/git"
+    refs = [
+        {
+            "ref": f"refs/heads/{branch}",
+            "node_id": node_id("Ref", int(tip.sha[:8], 36)),
+            "url": f"{url}/refs/heads/{quote(branch)}",
+            "object": {"sha": tip.sha, "type": "commit", "url": f"{url}/commits/{tip.sha}"},
+        }
+        for branch, tip in sorted(request.repository.branches.items())
+        if f"heads/{branch}".startswith(request.parameters["ref"])
+    ]
+    return Reply(refs)
 
 
 def _resolve(repository: Repository, ref: str) -> git.Commit:

@@ -51,6 +51,8 @@ class Gateway:
         if fault is None:
             return self._reply(call, match)
         reply = self._reply(call, match) if fault.after_effect else None
+        if fault.then:
+            fault.then(call)
         await trouble.wait(fault.delay)
         if fault.status is None:
             return reply or self._reply(call, match)
@@ -65,7 +67,7 @@ class Gateway:
             if call.headers.get("X-GitHub-Api-Version", API_VERSION) != API_VERSION:
                 raise ApiError(400, "The version in X-GitHub-Api-Version is not supported")
             request = Request(self._github, call, parameters)
-            if route.credentials == "token":
+            if route.credentials in ("token", "user"):
                 return self._metered(request, route)
             if route.credentials == "jwt":
                 request.app = access.app_from_jwt(request)
@@ -74,21 +76,23 @@ class Gateway:
             return error.reply
 
     def _metered(self, request: Request, route: Route) -> Reply:
-        installation = request.installation = access.installation_from_token(request)
-        request.app = installation.app
-        quota.admit(installation, self._github.trouble.rate_limit)
+        access.identify_token(request, route)
+        quota.renew(request.payer)
+        is_free = route.template == "/rate_limit"
+        if not is_free:
+            quota.admit(request)
         try:
             reply = _serve(request, route)
         except ApiError as error:
             reply = error.reply
-        if reply.status != 304:
-            installation.remaining -= 1
-        reply.headers |= quota.headers(installation)
+        if reply.status != 304 and not is_free:
+            request.payer.remaining -= 1
+        reply.headers |= quota.headers(request.payer)
         return reply
 
 
 def _serve(request: Request, route: Route) -> Reply:
-    if route.template.startswith(REPO):
+    if route.template.startswith(REPO) and route.credentials == "token":
         request.repository = access.permitted_repository(request, route)
     if isinstance(request.body, bytes):
         raise ApiError(400, "Problems parsing JSON")

@@ -6,7 +6,7 @@ from typing import Any
 from ..model.issues import Conversation
 from ..model.pulls import PullRequest
 from ..payloads.issues import issue_json
-from .issues import EITHER, ISSUE, MAX_COMMENT_CHARACTERS, find_conversation
+from .issues import EITHER, ISSUE, MAX_COMMENT_CHARACTERS, find_conversation, readable_conversations
 from .labels import label_names
 from .routing import REPO, ApiError, Reply, Request, invalid, malformed, optional_text, required_text, route
 
@@ -21,7 +21,7 @@ _ORDERS: dict[str, Callable[[Conversation], Any]] = {
 
 @route("GET", REPO + "/issues", *EITHER)
 def list_issues(request: Request) -> Reply:
-    repository, query = request.repository, request.query
+    query = request.query
     state, since = query.get("state", "open"), request.moment("since", "Issue")
     if state not in ("open", "closed", "all"):
         raise invalid("Issue", "state")
@@ -29,9 +29,8 @@ def list_issues(request: Request) -> Reply:
     labels = {name.strip().lower() for name in query.get("labels", "").split(",")} - {""}
     listed = [
         each
-        for each in (*(repository.issues if repository.has_issues else ()), *repository.pull_requests)
-        if request.app.may(each.permission, "read")
-        and state in ("all", each.state)
+        for each in readable_conversations(request)
+        if state in ("all", each.state)
         and labels <= {name.lower() for name in each.labels}
         and query.get("creator", each.author).lower() == each.author.lower()
         and (since is None or each.updated_at >= since)
@@ -56,7 +55,13 @@ def create_issue(request: Request) -> Reply:
 
 @route("PATCH", ISSUE, *EITHER)
 def update_issue(request: Request) -> Reply:
-    conversation, by = find_conversation(request), request.app.login
+    conversation = find_conversation(request)
+    update(request, conversation)
+    return Reply(issue_json(conversation))
+
+
+def update(request: Request, conversation: Conversation) -> None:
+    by = request.app.login
     if (title := _nullable_text(request, "title")) is not None:
         _check_title(title)
     body, state = _body(request), optional_text(request.body, "state") or conversation.state
@@ -73,7 +78,6 @@ def update_issue(request: Request) -> Reply:
         conversation.reopen(by)
     elif state == "closed" != conversation.state:
         conversation.close(by, None if is_pull else reason if reason in _REASONS_TO_CLOSE else "completed")
-    return Reply(issue_json(conversation))
 
 
 def _nullable_text(request: Request, key: str) -> str | None:

@@ -26,15 +26,23 @@ MAX_COMMENT_CHARACTERS = 65536
 def find_conversation(request: Request) -> Conversation:
     conversation = found(request.repository.conversations.get(request.number("issue_number")))
     request.require(conversation.permission)
+    if conversation.permission == "issues" and not request.repository.has_issues:
+        raise ApiError(410, "Issues are disabled for this repo")
     if conversation.deleted:
         raise ApiError(410, "This issue was deleted")
     if moved := conversation.moved_to:
-        if moved.repository.private and moved.repository not in request.installation.repositories:
+        if not request.can_see(moved.repository):
             raise not_found()
         # Past /repos/OWNER/NAME/issues/N, or /repositories/ID/issues/N.
         rest = request.call.raw_path.split("/")[6 if "owner" in request.parameters else 5 :]
         raise request.moved("/".join([f"/repositories/{moved.repository.id}/issues/{moved.number}", *rest]))
     return conversation
+
+
+def readable_conversations(request: Request) -> list[Conversation]:
+    repository = request.repository
+    present = (*(repository.issues if repository.has_issues else ()), *repository.pull_requests)
+    return [each for each in present if request.may(each.permission, "read")]
 
 
 @route("GET", ISSUE, *EITHER)
@@ -48,11 +56,35 @@ def list_events(request: Request) -> Reply:
     return request.page(conversation.history, lambda entry: history_json(conversation, entry))
 
 
+@route("GET", REPO + "/issues/events", *EITHER)
+def list_all_events(request: Request) -> Reply:
+    entries = [(each, entry) for each in readable_conversations(request) for entry in each.history]
+    entries.sort(key=lambda pair: (pair[1].created_at, pair[1].id), reverse=True)
+    return request.page(entries, lambda pair: {**history_json(*pair), "issue": issue_json(pair[0])})
+
+
 @route("GET", ISSUE + "/comments", *EITHER)
 def list_comments(request: Request) -> Reply:
     comments = find_conversation(request).comments
     if since := request.moment("since", "IssueComment"):
         comments = [comment for comment in comments if comment.updated_at >= since]
+    return request.page(comments, comment_json)
+
+
+@route("GET", REPO + "/issues/comments", *EITHER)
+def list_all_comments(request: Request) -> Reply:
+    since, order = request.moment("since", "IssueComment"), request.query.get("sort")
+    comments = [
+        comment
+        for conversation in readable_conversations(request)
+        for comment in conversation.comments
+        if since is None or comment.updated_at >= since
+    ]
+    comments.sort(
+        key=lambda each: (each.updated_at if order == "updated" else each.created_at, each.id),
+        # The direction is ignored unless an order is named.
+        reverse=order is not None and request.query.get("direction", "desc") == "desc",
+    )
     return request.page(comments, comment_json)
 
 

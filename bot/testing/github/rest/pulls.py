@@ -1,12 +1,14 @@
 """Pull requests."""
 
 from ..model.pulls import PullRequest
-from ..payloads.commits import changed_file_json
+from ..payloads.commits import changed_file_json, full_commit_json
 from ..payloads.pulls import listed_pull_request_json, pull_request_json
+from .issue_tracker import update
 from .routing import REPO, Reply, Request, not_found, route
 
 PULL = REPO + "/pulls/{pull_number}"
 MAX_LISTED_FILES = 3000
+MAX_LISTED_COMMITS = 250
 
 
 @route("GET", REPO + "/pulls", "pull_requests")
@@ -32,6 +34,21 @@ def list_pulls(request: Request) -> Reply:
 @route("GET", PULL, "pull_requests")
 def get_pull(request: Request) -> Reply:
     return Reply(pull_request_json(_find_pull(request)))
+
+
+@route("PATCH", PULL, "pull_requests")
+def update_pull(request: Request) -> Reply:
+    pull = _find_pull(request)
+    update(request, pull)
+    return Reply(pull_request_json(pull))
+
+
+@route("GET", PULL + "/commits", "pull_requests")
+def list_commits(request: Request) -> Reply:
+    pull = _find_pull(request)
+    return request.page(
+        pull.commits[:MAX_LISTED_COMMITS], lambda commit: full_commit_json(pull.repository, commit)
+    )
 
 
 @route("GET", PULL + "/files", "pull_requests")

@@ -2,21 +2,28 @@
 
 import base64
 
-from ..model.repository import BUILT_IN_ROLES, Role
+from ..model.repository import Repository
+from ..model.roles import role_of
 from ..payloads.accounts import user_json
+from ..payloads.common import Json
 from ..payloads.repositories import entry_json, repository_json
-from .routing import REPO, ApiError, Reply, Request, not_found, route
+from .routing import REPO, ApiError, Reply, Request, found, not_found, route
 
 MAX_INLINE_BYTES = 2**20
 MAX_LISTED_ENTRIES = 1000
 # `permission` predates the triage and maintain roles, and reports each as the role below it.
 _LEGACY_PERMISSION = {"triage": "read", "maintain": "write"}
-_RIGHTS = ("pull", "triage", "push", "maintain", "admin")
+
+
+def repository_for(request: Request, repository: Repository) -> Json:
+    """A person is also told what they may do in it."""
+    rights = {"permissions": role_of(request.person.user, repository).rights} if request.person else {}
+    return repository_json(repository) | rights
 
 
 @route("GET", REPO, "metadata", public=True)
 def get_repository(request: Request) -> Reply:
-    return Reply({**repository_json(request.repository), "network_count": 0, "subscribers_count": 0})
+    return Reply({**repository_for(request, request.repository), "network_count": 0, "subscribers_count": 0})
 
 
 @route("GET", REPO + "/contents/{path}", "contents", public=True)
@@ -48,19 +55,23 @@ def get_contents(request: Request) -> Reply:
 @route("GET", REPO + "/collaborators/{username}/permission", "metadata")
 def get_permission(request: Request) -> Reply:
     repository, login = request.repository, request.parameters["username"]
+    if request.person and not role_of(request.person.user, repository).rights["push"]:
+        raise ApiError(403, "Must have push access to view collaborator permission.")
     user = request.github.users.get(login.lower())
     if user is None:
         raise ApiError(404, f"{login} is not a user")
-    if user is repository.owner:
-        role = Role("admin", "admin")
-    else:
-        outsider = Role("", "none") if repository.private or user.type == "Bot" else Role("read", "read")
-        role = repository.roles.get(login.lower(), outsider)
-    rank = BUILT_IN_ROLES.index(role.base) if role.base in BUILT_IN_ROLES else -1
-    rights = {right: index <= rank for index, right in enumerate(_RIGHTS)}
+    role = role_of(user, repository)
     body = {
         "permission": _LEGACY_PERMISSION.get(role.base, role.base),
         "role_name": role.name,
-        "user": {**user_json(user), "permissions": rights, "role_name": role.name},
+        "user": {**user_json(user), "permissions": role.rights, "role_name": role.name},
     }
     return Reply(body)
+
+
+@route("GET", REPO + "/assignees/{assignee}", "issues", "pull_requests")
+def check_assignee(request: Request) -> Reply:
+    user = found(request.github.users.get(request.parameters["assignee"].lower()))
+    if not role_of(user, request.repository).rights["triage"]:
+        raise not_found()
+    return Reply(None, 204)

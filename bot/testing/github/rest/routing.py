@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlencode
 
 if TYPE_CHECKING:
     from ..calls import Call
-    from ..model.accounts import App, Installation
+    from ..model.accounts import App, Installation, Metered, UserToken
     from ..model.repository import Repository
     from ..payloads.common import Json
     from ..simulator import SimulatedGitHub
@@ -47,8 +47,8 @@ def found(item: T | None) -> T:
     return item
 
 
-def forbidden() -> ApiError:
-    return ApiError(403, "Resource not accessible by integration")
+def forbidden(caller: str = "integration") -> ApiError:
+    return ApiError(403, f"Resource not accessible by {caller}")
 
 
 def malformed(reason: str) -> ApiError:
@@ -80,6 +80,9 @@ class Request:
     app: App
     installation: Installation
     repository: Repository
+    payer: Metered
+    # Set in place of `app` and `installation` when a person's token is used.
+    person: UserToken | None = None
 
     def __init__(self, github: SimulatedGitHub, call: Call, parameters: dict[str, str]) -> None:
         self.github = github
@@ -101,10 +104,19 @@ class Request:
             raise invalid(resource, name) from None
         return moment.replace(tzinfo=moment.tzinfo or UTC)
 
+    def may(self, permission: str, level: str) -> bool:
+        return (self.person or self.installation).may(permission, level)
+
+    def can_see(self, repository: Repository) -> bool:
+        if self.person:
+            return self.person.can_read(repository)
+        return not repository.private or repository in self.installation.repositories
+
     def require(self, *any_of: str) -> None:
         level = "write" if self.call.is_write else "read"
-        if not any(self.app.may(permission, level) for permission in any_of):
-            error = forbidden()
+        if not any(self.may(permission, level) for permission in any_of):
+            is_personal = self.person and not self.person.app
+            error = forbidden("personal access token") if is_personal else forbidden()
             accepted = "; ".join(f"{permission}={level}" for permission in any_of)
             error.reply.headers["X-Accepted-GitHub-Permissions"] = accepted
             raise error
@@ -115,14 +127,16 @@ class Request:
 
     def page(self, items: Sequence[T], render: Callable[[T], Json], key: str | None = None) -> Reply:
         """One page of the items, as a list or, given `key`, in an object with their total."""
-        size = min(self._positive("per_page", DEFAULT_PAGE_SIZE), self.github.page_size, 100)
+        size = self.page_size
         number, last = self._positive("page", 1), math.ceil(len(items) / size)
         shown = [render(item) for item in items[(number - 1) * size : number * size]]
         pages = {"prev": number - 1, "first": 1} if number > 1 else {}
         if number < last:
             pages |= {"next": number + 1, "last": last}
         # GitHub's links name the repository by its id.
-        path = re.sub(r"^/repos/[^/]+/[^/]+", f"/repositories/{self.repository.id}", self.call.raw_path)
+        path = re.sub(
+            r"^/repos/[^/]+/[^/]+", lambda _: f"/repositories/{self.repository.id}", self.call.raw_path
+        )
         link = ", ".join(
             f'<{self.github.api_url}{path}?{urlencode({**self.query, "page": page})}>; rel="{relation}"'
             for relation, page in pages.items()
@@ -130,13 +144,18 @@ class Request:
         body = {"total_count": len(items), key: shown} if key else shown
         return Reply(body, headers={"Link": link} if link else {})
 
+    @property
+    def page_size(self) -> int:
+        return min(self._positive("per_page", DEFAULT_PAGE_SIZE), self.github.page_size, 100)
+
     def _positive(self, name: str, default: int) -> int:
         value = self.query.get(name, "")
         return (int(value) if value.isdecimal() else 0) or default
 
 
 Handler = Callable[[Request], Reply]
-Credentials = Literal["token", "jwt", "none"]
+# "token" is an installation's or a person's; "user" is only a person's.
+Credentials = Literal["token", "user", "jwt", "none"]
 
 
 @dataclass(frozen=True)
