@@ -44,9 +44,17 @@ from bot.reading.environment import KNOWN_FACTS, read_environment
 from bot.reading.flaky_reports import read_flaky_report
 from bot.reading.identity import lookup_key, parse_test, same_test
 from bot.reading.jira_keys import corrected_title, find_keys, title_with_key
+from bot.reading.jira_titles import (
+    check_title_format,
+    fits_format,
+    is_backport,
+    is_revert,
+    own_keys,
+    retitled,
+)
 from bot.reading.languages import language_of
 from bot.reading.logs import FailedTest, LogReading, read_log
-from bot.reading.markdown import prose
+from bot.reading.markdown import prose, uncommented
 from bot.reading.patterns import NarrowRegex, PathPattern, PathPatterns, Regex
 from bot.reading.references import duplicated_issue, fixed_issues
 from bot.reading.secrets import Exposure, SecretKind, find_secrets
@@ -117,6 +125,7 @@ __all__ = [
     "Wake",
     "Wordings",
     "cell",
+    "check_title_format",
     "ci_runs_in",
     "code",
     "command",
@@ -124,13 +133,17 @@ __all__ = [
     "duplicated_issue",
     "find_keys",
     "find_secrets",
+    "fits_format",
     "fixed_issues",
     "flaky",
+    "is_backport",
+    "is_revert",
     "known_language",
     "language_of",
     "link",
     "listed",
     "lookup_key",
+    "own_keys",
     "parse_test",
     "plain",
     "platform_in",
@@ -140,9 +153,11 @@ __all__ = [
     "read_log",
     "read_report",
     "require_readable",
+    "retitled",
     "review_pull_request",
     "review_report",
     "rule",
     "same_test",
     "title_with_key",
+    "uncommented",
 ]

@@ -44,12 +44,17 @@ class Settings(BaseSettings):
     port: int = Field(8080, ge=0, le=65535, validation_alias="PORT")
     public_url: WebAddress | None = None
     data_dir: Path = Path("data")
-    database_url: str | None = None
+    database_url: str | None = Field(None, repr=False)
+    keep_days: int = Field(90, ge=7)
     github_api_url: WebAddress | None = None
     app_id: int | None = Field(None, gt=0)
     private_key: SecretStr | None = None
     private_key_path: Path | None = None
     webhook_secret: SecretStr | None = None
+    previous_webhook_secret: SecretStr | None = None
+    owners: str | None = None
+    poll: bool = False
+    pace_writes: bool = True
     client_id: str | None = None
     client_secret: SecretStr | None = None
     jira_url: WebAddress | None = None
@@ -67,6 +72,10 @@ class Settings(BaseSettings):
     @property
     def database(self) -> str:
         return self.database_url or f"sqlite:///{self.data_dir / 'usher.db'}"
+
+    def serves(self, owner: str) -> bool:
+        allowed = (self.owners or "").replace(",", " ").casefold().split()
+        return not allowed or owner.casefold() in {name.removeprefix("@") for name in allowed}
 
     def jenkins(self) -> JenkinsAccess | None:
         """None if none of its three settings is given."""

@@ -1,6 +1,5 @@
 """Run the rules on a subject, each shielded from the others' faults."""
 
-import asyncio
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
@@ -10,14 +9,14 @@ import structlog
 
 from bot import metrics
 from bot.engine.live_context import LiveContext
-from bot.engine.results import RuleResult, without_secrets
+from bot.engine.results import RuleResult
+from bot.engine.shield import outcomes_of
 from bot.engine.visit import Visit
 from bot.errors import Moved, Postponed, ServiceError, Unavailable, Uninstalled
 from bot.model.markup import code, plain
-from bot.model.outcomes import Outcome, Record, Skipped, Wake
+from bot.model.outcomes import Skipped
 from bot.model.rules import Declaration
 from bot.model.subjects import CiRun, Conversation, PullRequest, Subject
-from bot.store.facts import RESERVED
 
 log = structlog.get_logger()
 
@@ -63,14 +62,9 @@ async def run(
     rule: str, functions: Iterable[Declaration], arguments: tuple[Any, ...], deadline: timedelta
 ) -> RuleResult:
     """All of a rule's outcomes, or none: half an answer is no answer."""
-    outcomes: list[Outcome] = []
     outage = False
     try:
-        async with asyncio.timeout(deadline.total_seconds()):
-            for each in functions:
-                outcomes += [
-                    without_secrets(_checked(outcome)) async for outcome in each.function(*arguments)
-                ]
+        outcomes = await outcomes_of(functions, arguments, deadline)
     except (Postponed, Moved, Uninstalled):
         # These concern the whole job, not the rule that happened to meet them.
         raise
@@ -82,19 +76,6 @@ async def run(
         reason = "the rule took too long" if isinstance(error, TimeoutError) else "the rule crashed"
         log.exception("A rule could not check", rule=rule, reason=reason)
     else:
-        return RuleResult(rule, tuple(outcomes))
+        return RuleResult(rule, outcomes)
     metrics.rule_errors.labels(rule).inc()
     return RuleResult(rule, error=reason, outage=outage)
-
-
-def _checked(outcome: Outcome) -> Outcome:
-    """Find here what would otherwise fail later, in the transaction that all the rules share."""
-    if not isinstance(outcome, Outcome):
-        raise TypeError(f"a rule yielded {outcome!r}, which is no outcome")
-    for name in ("summary", "fix", "details", "name", "kind", "key", "topic", "title", "body"):
-        str.encode(getattr(outcome, name, ""))
-    if isinstance(outcome, Record) and outcome.kind.startswith(RESERVED):
-        raise ValueError(f"kinds of fact that start with {RESERVED} are reserved")
-    if isinstance(outcome, Record | Wake) and outcome.at and outcome.at.tzinfo is None:
-        raise ValueError("a time needs its zone; start from ctx.now")
-    return outcome

@@ -1,6 +1,7 @@
 """From a fresh snapshot to the writes: rules, plan, commit, writer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import Connection
@@ -23,9 +24,9 @@ from bot.engine.visit import Visit
 from bot.engine.write import Writer
 from bot.errors import Refused
 from bot.model.details import LabelChange
-from bot.model.outcomes import OwnIssue, Retry
+from bot.model.outcomes import NewTicket, OwnIssue, Retry
 from bot.model.signals import Signal
-from bot.model.state import CheckRun
+from bot.model.state import CheckRun, SubjectState
 from bot.model.subjects import CiRun, Conversation, MergeGroup, PullRequest, Repository, Subject
 from bot.store import intents, subjects
 from bot.store.decisions import Action
@@ -40,7 +41,9 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     results = await evaluate(visit, subject, ctx)
     visit.findings = {each.rule: findings(each) for each in results if not (each.error or each.predates_rule)}
     visit.could_not_check = {each.rule: each.error for each in results if each.error}
-    standing = positions(subject, results, visit.state.standings)
+    observed = [each for each in results if each.mode == "observe" and visit.mode != "observe"]
+    acting = [each for each in results if each not in observed]
+    standing = positions(subject, acting, visit.state.standings)
     _update_state(visit, standing)
     if isinstance(subject, Conversation):
         await recover.recover_comment(visit, subject)
@@ -48,30 +51,57 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
         await _tend_repository(visit, standing)
 
     sha = await _own_check(visit, subject)
-    heads = {retry.run.head_sha for result in results for retry in result.of(Retry)}
-    actual = Actual(
-        state=visit.state,
+    actual = replace(
+        await _past_actions(visit.state, subject, results, ctx),
         check_sha=sha,
         check=await recover.current_check(visit, sha) if sha else None,
         label_changes=await _label_changes(visit, subject, standing, ctx),
-        retries=[entry for head in heads for entry in await ctx.retries(head)],
-        recent_retries=await ctx.recent_retries() if heads else None,
-        opened_issues=await ctx.opened_issues() if any(each.of(OwnIssue) for each in results) else (),
     )
     circumstances = Circumstances(
         mode=visit.mode,
         configuration_errors=visit.in_force.errors,
         has_configuration=visit.in_force.configuration is not None,
         rewrite_check=any(signal.cause == "recheck" for signal in visit.signals),
+        observers=[each.rule for each in observed],
     )
-    plan = make_plan(subject, results, standing, actual, circumstances)
+    plan = make_plan(subject, acting, standing, actual, circumstances)
 
     queue = visit.engine.queue
     await queue.commit(partial(_commit, visit, results, plan))
+    if observed:
+        await _log_observed(visit, subject, observed, actual)
     await Writer(visit).apply(plan, actual.check)
     if plan.retries:
         # The subjects woken a moment ago could not know yet how the re-run went.
         await queue.send(wakes(visit, results))
+
+
+async def _past_actions(
+    state: SubjectState, subject: Subject, results: Sequence[RuleResult], ctx: LiveContext
+) -> Actual:
+    """Only those that the results could repeat."""
+    heads = {retry.run.head_sha for result in results for retry in result.of(Retry)}
+    wants_ticket = any(each.of(NewTicket) for each in results)
+    return Actual(
+        state=state,
+        retries=[entry for head in heads for entry in await ctx.retries(head)],
+        recent_retries=await ctx.recent_retries() if heads else None,
+        opened_issues=await ctx.opened_issues() if any(each.of(OwnIssue) for each in results) else (),
+        created_ticket=(
+            await ctx.created_ticket(subject) if wants_ticket and isinstance(subject, PullRequest) else None
+        ),
+    )
+
+
+async def _log_observed(
+    visit: Visit, subject: Subject, observed: Sequence[RuleResult], actual: Actual
+) -> None:
+    """What the rules that only observe would have done, were they alone."""
+    alone = replace(actual, state=SubjectState(), check_sha=None, label_changes=())
+    plan = make_plan(
+        subject, observed, positions(subject, observed, {}), alone, Circumstances(mode="observe")
+    )
+    await Writer(visit, mode="observe").apply(plan)
 
 
 async def stand_aside(visit: Visit, subject: Subject) -> None:
@@ -85,9 +115,7 @@ async def release_red_check(visit: Visit) -> None:
     database = visit.engine.database
     if sha := await database.read(subjects.red_head, visit.key):
         await database.write(subjects.hold, visit.key)
-        await _write_check(
-            visit, render.idle_check(sha), Writer(visit, despite_pause=True, despite_mode=True)
-        )
+        await _write_check(visit, render.idle_check(sha), Writer(visit, despite_pause=True, mode="advise"))
 
 
 def _update_state(visit: Visit, standing: Sequence[Position]) -> None:
@@ -121,7 +149,11 @@ async def _own_check(visit: Visit, subject: Subject) -> str | None:
         return None
     database, repository_id = visit.engine.database, visit.key.repository_id
     applying = [
-        applies(visit, subject, rule.name) for rule, _ in visit.rules if rule.functions_for(subject.kind)
+        applies(visit, subject, rule.name)
+        for rule, _ in visit.rules
+        if rule.functions_for(subject.kind)
+        # Where only a rule for issues acts, pull requests are still just observed.
+        and (visit.mode == "observe" or {visit.mode_of(None), visit.mode_of(rule.name)} != {"observe"})
     ]
     causes = {signal.cause for signal in visit.signals}
     wanted = subject.is_open and (

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.engine import render
-from bot.engine.results import Position, RuleResult
+from bot.engine.plan_errands import describe, is_due
+from bot.engine.results import Position, RuleResult, gentler
 from bot.model.details import LabelChange, OpenedIssue, PastRetry, RecentRetries
 from bot.model.markup import code
 from bot.model.options import Mode
-from bot.model.outcomes import Label, OwnIssue, Reopen, Retry
+from bot.model.outcomes import Errand, Label, LinkTicket, MoveTicket, OwnIssue, Reopen, Retry
 from bot.model.signals import digest
 from bot.model.state import CheckRun, CheckState, SubjectState
-from bot.model.subjects import Conversation, Issue, Subject
+from bot.model.subjects import Conversation, Issue, PullRequest, Subject
+from bot.model.tickets import CreatedTicket
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,7 @@ class Actual:
     retries: Sequence[PastRetry] = ()
     recent_retries: RecentRetries | None = None
     opened_issues: Sequence[OpenedIssue] = ()
+    created_ticket: CreatedTicket | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,8 @@ class Circumstances:
     configuration_errors: Sequence[str] = ()
     has_configuration: bool = True
     rewrite_check: bool = False
+    observers: Sequence[str] = ()
+    """Rules that only observe while others act."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Plan:
     issues: list[tuple[OwnIssue, OpenedIssue | None]] = field(default_factory=list)
     """Each with what is there already."""
     reopen: bool = False
+    errands: list[Errand] = field(default_factory=list)
     withheld: list[tuple[str, str]] = field(default_factory=list)
     """What a rule wanted and will not get, each with the reason."""
 
@@ -68,30 +74,49 @@ def make_plan(
         wanted = render.check_run(
             actual.check_sha, subject, positions, circumstances.mode, errors, has_fallback
         )
+        if (proposal := actual.state.proposal) and proposal.sha == actual.check_sha:
+            wanted = render.with_proposal(wanted, proposal, circumstances.mode)
         plan.check = check_to_write(wanted, actual.check, rewrite=circumstances.rewrite_check)
     if isinstance(subject, Conversation):
         _plan_labels(plan, subject, positions, actual)
         _plan_comment(plan, subject, results, positions, actual.state, circumstances)
     acting = [result for result in results if not result.predates_rule]
-    for retry in (each for result in acting for each in result.of(Retry)):
-        _plan_retry(plan, retry, actual, circumstances.mode)
-    _plan_issues(plan, subject, acting, actual, circumstances.mode)
+    for result in acting:
+        mode = gentler(result.mode, circumstances.mode)
+        for retry in result.of(Retry):
+            _plan_retry(plan, retry, actual, mode)
+        if isinstance(subject, Issue) and not subject.is_open and result.of(Reopen):
+            _plan_reopening(plan, mode)
+        if isinstance(subject, PullRequest):
+            _plan_errands(plan, subject, result, actual, mode)
+    _plan_issues(plan, acting, actual)
     return plan
 
 
-def _plan_issues(
-    plan: Plan, subject: Subject, results: Sequence[RuleResult], actual: Actual, mode: Mode
-) -> None:
+def _plan_reopening(plan: Plan, mode: Mode) -> None:
+    if mode == "advise":
+        plan.withheld.append(("reopen the issue", "the mode is `advise`"))
+    else:
+        plan.reopen = True
+
+
+def _plan_errands(plan: Plan, pr: PullRequest, result: RuleResult, actual: Actual, mode: Mode) -> None:
+    for errand in dict.fromkeys(each for each in result.outcomes if isinstance(each, Errand)):
+        if not is_due(errand, pr, actual.state, actual.created_ticket):
+            continue
+        # The other two are what somebody has asked for.
+        if mode == "advise" and isinstance(errand, LinkTicket | MoveTicket):
+            plan.withheld.append((describe(errand), "the mode is `advise`"))
+        else:
+            plan.errands.append(errand)
+
+
+def _plan_issues(plan: Plan, results: Sequence[RuleResult], actual: Actual) -> None:
     opened = {each.key: each for each in actual.opened_issues}
     for issue in {each.key: each for result in results for each in result.of(OwnIssue)}.values():
         there = opened.get(issue.key)
         if there is None or (issue.keep_up_to_date and there.digest != digest(issue.body)):
             plan.issues.append((issue, there))
-    if isinstance(subject, Issue) and not subject.is_open and any(result.of(Reopen) for result in results):
-        if mode == "advise":
-            plan.withheld.append(("reopen the issue", "the mode is `advise`"))
-        else:
-            plan.reopen = True
 
 
 def check_to_write(wanted: CheckRun, actual: CheckState | None, *, rewrite: bool = False) -> CheckRun | None:
@@ -150,6 +175,7 @@ def _plan_comment(
         for result in results
         if result.predates_rule
     ]
+    remarks += [f"`{rule}` only observes." for rule in given.observers]
     explanation = render.explanation(
         positions, given.mode, given.configuration_errors, given.has_configuration, remarks
     )

@@ -7,6 +7,7 @@ from functools import partial
 import structlog
 from sqlalchemy import Connection
 
+from bot import metrics
 from bot.engine import judge
 from bot.engine.commands import Commands
 from bot.engine.live_context import LiveContext
@@ -31,8 +32,14 @@ async def reconcile(engine: Engine, key: SubjectKey) -> None:
     known, signals, state = await engine.database.read(_load, key)
     if known is None or not signals:
         return
+    if not engine.settings.serves(known.repository.owner):
+        await engine.database.write(inbox.mark_handled, signals)
+        return
     github = RepositoryApi(engine.app, engine.app.installation(known.installation_id), known.repository)
-    with structlog.contextvars.bound_contextvars(repository=known.repository.full_name, subject=str(key)):
+    deliveries = [each.id.removeprefix("delivery:") for each in signals[-10:] if each.sender]
+    with structlog.contextvars.bound_contextvars(
+        repository=known.repository.full_name, subject=str(key), deliveries=deliveries
+    ):
         try:
             await _visit(engine, key, known, github, signals, state)
         except Moved:
@@ -121,10 +128,14 @@ def _concerns(rules: Iterable[Rule], signals: list[Signal], state: SubjectState)
     if causes - {"comment", "author_comment"}:
         # With its rule switched off, what Usher said here still has to be taken back.
         return bool(functions or state.standings)
+    names_ticket = any(signal.may_name_ticket for signal in signals)
     return any(
         each.comments == "anyone"
         or (each.comments == "author" and "author_comment" in causes)
-        or (each.comments == "where_it_speaks" and state.standings.get(name, Standing()).speaks)
+        or (
+            (each.comments == "where_it_speaks" or (each.comments == "naming_a_ticket" and names_ticket))
+            and state.standings.get(name, Standing()).speaks
+        )
         for name, each in functions
     )
 
@@ -185,6 +196,9 @@ async def _log_decision(visit: Visit) -> None:
         modes={name: mode for name, mode in modes.items() if mode != visit.mode},
     )
     await visit.engine.database.write(decisions.add, decision)
+    asked_at = [each.due_at for each in visit.signals if each.sender and not each.is_background]
+    if asked_at and any(action.result == "done" for action in visit.actions):
+        metrics.feedback_time.labels(visit.key.kind).observe((now() - min(asked_at)).total_seconds())
     for action in visit.actions:
         if action.result == "refused":
             log.warning("A write was refused", action=action.what, reason=action.details)

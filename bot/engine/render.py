@@ -1,20 +1,21 @@
 """The words of Usher's comment and check run. Pure."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.engine.configuration import PATHS
 from bot.engine.results import Position
-from bot.model.markup import code, one_line, plain
+from bot.model.markup import code, listed, one_line, plain
 from bot.model.options import Mode
 from bot.model.outcomes import OwnIssue
 from bot.model.signals import digest
-from bot.model.state import CheckRun, Conclusion, Finding, Reply
+from bot.model.state import CheckRun, Conclusion, Finding, Proposal, Reply
 from bot.model.subjects import MergeGroup, Subject
 
 MARKER = "<!-- usher -->"
 
 # GitHub's limits are 65,535 and 65,536, and it is not certain whether of characters or of bytes.
-_MOST_BYTES = 60_000
+_MOST_BYTES = 50_000
 _SIGNS = {"passed": "✅", "skipped": "➖", "problem": "❌", "note": "ℹ️"}
 _FOOTER = "<sub>Usher keeps this comment up to date. `/usher help` lists its commands.</sub>"
 
@@ -69,10 +70,17 @@ def check_run(
 ) -> CheckRun:
     current = [finding for each in positions if each.is_current for finding in each.standing.findings]
     problems = [finding for finding in current if finding.status == "problem"]
+    blocking = [
+        finding
+        for each in positions
+        if each.is_current and "advise" not in (each.mode, mode)
+        for finding in each.standing.findings
+        if finding.status == "problem"
+    ]
     unchecked = [each.rule for each in positions if not each.is_current]
     conclusion: Conclusion
     if problems:
-        conclusion, title = _red(mode), _title(problems)
+        conclusion, title = "failure" if blocking else "neutral", _title(blocking or problems)
     elif unchecked:
         conclusion, title = "neutral", f"Could not check {', '.join(unchecked)}"
     elif errors and not has_fallback:
@@ -83,10 +91,34 @@ def check_run(
     parts = ["\n".join(line for position in positions for line in _lines(position, details=True))]
     if isinstance(subject, MergeGroup):
         parts.append("Each pull request was checked before it joined the queue.")
-    if problems and mode == "advise":
+    if problems and not blocking:
         parts.append("This is advice only: it does not block merging.")
+    elif advisers := [
+        f"`{each.rule}`" for each in positions if each.mode == "advise" and each.standing.speaks
+    ]:
+        parts.append(f"What {listed(advisers)} found is advice only.")
     summary = "\n\n".join(part for part in parts + _configuration_trouble(errors, has_fallback) if part)
     return CheckRun(sha, conclusion, title, _within_limit(summary) or "No rule has anything to report.")
+
+
+def with_proposal(check: CheckRun, proposal: Proposal, mode: Mode) -> CheckRun:
+    """Add the verdict on a pull request's own version of the configuration."""
+    if proposal.errors is None:
+        return check
+    if not proposal.errors:
+        return replace(
+            check, summary=f"{_SIGNS['passed']} The changed configuration is valid.\n\n{check.summary}"
+        )
+    listing = "\n".join(
+        f"- {code(f'{each.path}:{each.line}: {each.message}', 500)}" for each in proposal.errors
+    )
+    return replace(
+        check,
+        conclusion=_red(mode),
+        title="The changed configuration has errors",
+        summary=f"{_SIGNS['problem']} The changed configuration has errors:\n\n{listing}\n\n{check.summary}",
+        annotations=proposal.errors,
+    )
 
 
 def paused_check(sha: str) -> CheckRun:

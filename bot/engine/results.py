@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic_core import to_jsonable_python
 
 from bot.model.options import Mode
-from bot.model.outcomes import Label, Note, Outcome, OwnIssue, Passed, Problem, Record, Skipped
+from bot.model.outcomes import Label, NewTicket, Note, Outcome, OwnIssue, Passed, Problem, Record, Skipped
 from bot.model.signals import digest
 from bot.model.state import Finding, Standing
 from bot.model.subjects import Conversation, Subject
@@ -42,6 +42,10 @@ class Position:
     is_current: bool
     """False when the standing is about an earlier title, body or head."""
     mode: Mode = "enforce"
+
+
+def gentler(one: Mode, other: Mode) -> Mode:
+    return min(one, other, key=get_args(Mode).index)
 
 
 def positions(
@@ -87,6 +91,8 @@ def without_secrets(outcome: Outcome) -> Outcome:
         data = _redacted(to_jsonable_python(dict(outcome.data)))
         key, topic = (each if redact(each) == each else digest(each) for each in (outcome.key, outcome.topic))
         return replace(outcome, key=key, topic=topic, data=data)
+    if isinstance(outcome, NewTicket):
+        return replace(outcome, summary=redact(outcome.summary), description=redact(outcome.description))
     return replace(outcome, title=redact(outcome.title)) if isinstance(outcome, OwnIssue) else outcome
 
 

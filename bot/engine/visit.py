@@ -17,7 +17,7 @@ from bot.model.state import Finding, SubjectState
 from bot.model.subjects import Subject, SubjectKey
 from bot.services.ci import CiProvider
 from bot.services.ci.systems import CiSystems, providers
-from bot.services.github.app import GitHubApp
+from bot.services.github.access import GitHubAccess
 from bot.services.github.repository import RepositoryApi
 from bot.settings import Settings
 from bot.store.database import Database
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class Engine:
     """The parts that all jobs share."""
 
-    app: GitHubApp
+    app: GitHubAccess
     database: Database
     queue: Queue
     rulebook: Rulebook

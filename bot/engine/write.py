@@ -1,4 +1,4 @@
-"""The one place that changes anything on GitHub."""
+"""The one place that changes anything on GitHub or in Jira."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -6,26 +6,30 @@ from dataclasses import replace
 from functools import partial
 
 from bot import metrics
+from bot.engine.errands import Errands
 from bot.engine.plan import Plan, PlannedRetry
+from bot.engine.plan_errands import describe
 from bot.engine.render import issue_body
 from bot.engine.visit import Visit
 from bot.errors import NotFound, Postponed, Refused, ServiceError, Unavailable
 from bot.model.details import OpenedIssue
-from bot.model.outcomes import Label, OwnIssue
+from bot.model.options import Mode
+from bot.model.outcomes import Label, OwnIssue, Retitle
 from bot.model.signals import Signal, digest, now
 from bot.model.state import CheckRun, CheckState
+from bot.model.subjects import PullRequest
 from bot.store import intents, subjects, switches
 from bot.store.decisions import Action
 from bot.store.intents import Intent
 
 
 class Writer:
-    def __init__(self, visit: Visit, *, despite_pause: bool = False, despite_mode: bool = False) -> None:
+    def __init__(self, visit: Visit, *, despite_pause: bool = False, mode: Mode | None = None) -> None:
         self._visit = visit
         self._github = visit.github
         self._database = visit.engine.database
         self._despite_pause = despite_pause
-        self._only_observes = visit.mode == "observe" and not despite_mode
+        self._only_observes = (mode or visit.mode) == "observe" or visit.engine.only_observes
         self._unsent: list[Intent] = []
 
     async def apply(self, plan: Plan, check: CheckState | None = None) -> None:
@@ -45,6 +49,7 @@ class Writer:
             for issue, there in plan.issues:
                 what = f"{'update' if there else 'open'} the issue {issue.title}"
                 await self._do(what, "" if there else issue.body, partial(self._write_issue, issue, there))
+            await self._run_errands(plan)
         finally:
             for intent in self._unsent:
                 await self._database.write(intents.release, intent)
@@ -62,6 +67,13 @@ class Writer:
         if plan.reopen:
             await self._do("reopen the issue", "", self._reopen)
 
+    async def _run_errands(self, plan: Plan) -> None:
+        """Last, so that nothing else waits for Jira; and a title before Jira, for the same reason."""
+        pr = self._visit.subject
+        for errand in sorted(plan.errands, key=lambda each: not isinstance(each, Retitle)):
+            assert isinstance(pr, PullRequest)
+            await self._do(describe(errand), "", partial(Errands(self._visit, pr).run, errand))
+
     async def react(self, comment_id: int, reaction: str) -> None:
         await self._do(f"react with {reaction}", "", partial(self._github.react, comment_id, reaction))
 
@@ -69,19 +81,20 @@ class Writer:
     def _number(self) -> int:
         return int(self._visit.key.id)
 
-    async def _do(self, what: str, details: str, write: Callable[[], Awaitable[None]]) -> None:
+    async def _do(self, what: str, details: str, write: Callable[[], Awaitable[str | None]]) -> None:
+        """`write` may return why it left things alone after all."""
         if self._only_observes:
             return self._log(Action(what, "observed", details))
         await self._stop_if_paused()
         try:
-            await write()
+            reason = await write()
         except Refused as error:
             # Locked, archived or not permitted: the other writes may still work, and asking again will not.
             return self._log(Action(what, "refused", str(error)))
         except (ServiceError, Postponed) as error:
             self._log(Action(what, "failed", str(error)))
             raise
-        return self._log(Action(what, "done", details))
+        return self._log(Action(what, "withheld", reason) if reason else Action(what, "done", details))
 
     def _log(self, action: Action) -> None:
         metrics.actions.labels(action.result).inc()

@@ -13,7 +13,7 @@ from bot.model.subjects import Subject, SubjectKind, User
 Audience = Literal["anyone", "author", "maintainer"]
 """Who may give a command. `author` includes maintainers."""
 
-Comments = Literal["none", "author", "where_it_speaks", "anyone"]
+Comments = Literal["none", "author", "naming_a_ticket", "where_it_speaks", "anyone"]
 
 Function = TypeVar("Function", bound=Callable[..., Outcomes])
 
@@ -63,7 +63,8 @@ def rule(function: Function | None = None, /, *, comments: Comments = "none", on
     """Declare `async def f(subject, options, ctx)` a rule for its first parameter's type.
 
     `comments` says whose new or edited comments make it run again; `where_it_speaks` is anyone's, where
-    the rule has a label, problem or note. With `on_merge` it runs for merged pull requests alone.
+    the rule has a label, problem or note, and `naming_a_ticket` those of them with something like a
+    Jira key. With `on_merge` it runs for merged pull requests alone.
     """
 
     def declare(function: Function) -> Function:

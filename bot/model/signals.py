@@ -61,6 +61,8 @@ class Signal:
     text_digest: str | None = None
     """Of the subject's title and body when the event happened."""
     commands: CommandComment | None = None
+    may_name_ticket: bool = True
+    """False for a comment with nothing in it that looks like a Jira key."""
 
     @property
     def is_background(self) -> bool:

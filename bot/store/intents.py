@@ -59,6 +59,12 @@ def claim(connection: Connection, intent: Intent) -> None:
         raise Taken(intent.key)
 
 
+def claim_again(connection: Connection, intent: Intent) -> None:
+    """In place of an earlier try that came to nothing."""
+    release(connection, intent)
+    claim(connection, intent)
+
+
 def close(connection: Connection, intent: Intent, state: RetryState = "done") -> None:
     connection.execute(update(intents).where(*_this(intent)).values(state=state, data=intent.data))
 

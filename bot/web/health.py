@@ -10,13 +10,13 @@ from bot.service import Service
 
 async def healthy(service: Service, request: web.Request) -> web.Response:
     """Fails only when a restart would help."""
-    if service.credentials and not service.is_working:
+    if service.app and not service.is_working:
         return web.Response(status=503, text="The workers have stopped.\n")
     return web.Response(text="ok\n")
 
 
 async def ready(service: Service, request: web.Request) -> web.Response:
-    if service.credentials is None:
+    if service.app is None:
         return web.Response(status=503, text="Usher has no App yet.\n")
     try:
         await service.queue.backlog()

@@ -1,0 +1,83 @@
+"""Find a pull request's keys: where they count, and anywhere else for a suggestion."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+
+from bot.api import Context, Issue, PullRequest, code, find_keys, fixed_issues, link, own_keys
+
+from .options import JiraLink, Place
+
+PLACES: dict[Place, str] = {
+    "title": "the title",
+    "body": "the description",
+    "branch": "the branch's name",
+    "commits": "a commit message",
+}
+_MOST_KEYS = 5
+_MOST_ISSUES = 3
+_MOST_COMMENTS = 50
+
+
+@dataclass(frozen=True)
+class Named:
+    where: str
+    """For the middle of a sentence, in Markdown."""
+    keys: Sequence[str]
+
+
+async def named_tickets(
+    pr: PullRequest, options: JiraLink, ctx: Context, places: Sequence[Place] | None = None
+) -> Named | None:
+    for place in options.look_in if places is None else places:
+        # Branches are mostly named in lower case, and cannot be renamed under a pull request.
+        if keys := await _keys_in(place, pr, options, ctx, near_misses=place == "branch"):
+            return Named(PLACES[place], keys)
+    return None
+
+
+async def candidates(pr: PullRequest, options: JiraLink, ctx: Context) -> AsyncIterator[Named]:
+    """The likeliest first, and the dearest to fetch last."""
+    places: tuple[Place, ...] = ("body", "branch", "commits")
+    for place in places:
+        if keys := await _keys_in(place, pr, options, ctx, near_misses=True):
+            yield Named(PLACES[place], keys)
+    for keys in await _in_comments(pr, options, ctx):
+        yield Named("a comment", keys)
+    for number in sorted(fixed_issues(f"{pr.title}\n\n{pr.body}", pr.repository.full_name))[:_MOST_ISSUES]:
+        if issue := await ctx.issue(number):
+            where = f"issue {link(code(f'#{number}'), issue.url)}"
+            if keys := own_keys(issue.title, options.projects) or own_keys(issue.body, options.projects):
+                yield Named(where, keys)
+            for keys in await _in_comments(issue, options, ctx):
+                yield Named(f"a comment on {where}", keys)
+
+
+async def _keys_in(
+    place: Place, pr: PullRequest, options: JiraLink, ctx: Context, *, near_misses: bool
+) -> list[str]:
+    if place == "body":
+        return await _in_body(pr, options, ctx, near_misses)
+    texts = {"title": [pr.title], "branch": [pr.head_branch]}.get(place) or await ctx.commit_messages(pr)
+    found = (
+        key
+        for text in texts
+        # Merging the base branch in names other people's work.
+        if not (place == "commits" and text.startswith("Merge "))
+        for key in own_keys(text, options.projects, near_misses=near_misses)
+    )
+    return list(dict.fromkeys(found))[:_MOST_KEYS]
+
+
+async def _in_body(pr: PullRequest, options: JiraLink, ctx: Context, near_misses: bool) -> list[str]:
+    if not own_keys(pr.body, options.projects, near_misses=near_misses):
+        return []
+    templates = await ctx.pull_request_templates()
+    examples = [mention.key for each in templates for mention in find_keys(each.text, options.projects)]
+    return own_keys(pr.body, options.projects, near_misses=near_misses, but=examples)
+
+
+async def _in_comments(subject: Issue | PullRequest, options: JiraLink, ctx: Context) -> list[list[str]]:
+    """Newest first. Bots' comments hold examples, Usher's own too."""
+    comments = [each for each in await ctx.comments(subject) if not each.author.is_bot]
+    found = (own_keys(each.body, options.projects) for each in reversed(comments[-_MOST_COMMENTS:]))
+    return [keys for keys in found if keys]

@@ -1,0 +1,72 @@
+"""Judge a ticket. Of one that is not quotable, only the key that was asked for and the verdict are shown."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from bot.api import Context, Problem, PullRequest, Ticket, code, is_backport, is_revert, link, listed, plain
+
+from .options import JiraLink, Requirement
+
+
+def matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name.casefold(), each.casefold().replace("[", "[[]")) for each in patterns)
+
+
+def can_look_up(key: str, options: JiraLink, ctx: Context) -> bool:
+    return options.verify and ctx.may_use_jira(key.rpartition("-")[0])
+
+
+def key_link(key: str, options: JiraLink, ctx: Context) -> str:
+    """For a project's key too."""
+    site = options.site or (
+        ctx.jira_url if options.verify and ctx.may_use_jira(key.partition("-")[0]) else None
+    )
+    return link(key, f"{site}/browse/{key}") if site else code(key)
+
+
+def described(key: str, ticket: Ticket | None, options: JiraLink, ctx: Context) -> str:
+    shown = key_link(key, options, ctx)
+    if ticket is None or not ticket.is_quotable:
+        return shown
+    moved = f", now {key_link(ticket.key, options, ctx)}" * (ticket.key != key)
+    return f"{shown}{moved} ({plain(ticket.summary)})"
+
+
+def faults(
+    key: str, ticket: Ticket | None, pr: PullRequest, options: JiraLink, ctx: Context
+) -> list[Problem]:
+    shown = key_link(key, options, ctx)
+    if ticket is None:
+        return [
+            Problem(
+                f"{code(key)} was not found in Jira.",
+                "Check the number. If it is right, the ticket may be restricted; a maintainer can then "
+                "waive this with `/usher skip jira_link` and a reason.",
+            )
+        ]
+    wanted = next((each for each in options.require if matches(pr.base_branch, each.branches)), Requirement())
+    version = re.search(r"\d+(?:\.\d+)*", pr.base_branch)
+    aspects = {
+        "status": ([ticket.status], [] if is_revert(pr.title) or is_backport(pr.title) else wanted.statuses),
+        "type": ([ticket.type], wanted.types),
+        "fix version": (
+            list(ticket.fix_versions),
+            [each.replace("{version}", version[0] if version else "*") for each in wanted.fix_versions],
+        ),
+    }
+    return [
+        Problem(
+            f"The {aspect} of {code(key)} does not suit {code(pr.base_branch)}.",
+            f"It should be {listed(list(map(code, allowed)), 'or')}{_instead(actual, ticket)}. "
+            f"Change it in {shown}, or name another ticket. Usher looks again by itself.",
+        )
+        for aspect, (actual, allowed) in aspects.items()
+        if allowed and not any(matches(value, allowed) for value in actual)
+    ]
+
+
+def _instead(actual: list[str], ticket: Ticket) -> str:
+    if not ticket.is_quotable:
+        return ""
+    return f", and is {listed(list(map(code, actual)))}" if actual else ", and there is none"
