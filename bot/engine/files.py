@@ -1,9 +1,9 @@
-"""A repository's configuration: from its default branch, cached until a push changes it."""
+"""A repository's configuration: from default branches, cached until a push changes one of its files."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import Protocol
 from weakref import WeakValueDictionary
@@ -11,28 +11,22 @@ from weakref import WeakValueDictionary
 import structlog
 from sqlalchemy import Connection
 
-from bot.engine.configuration import (
-    PATHS,
-    TOO_LARGE,
-    ConfigurationError,
-    configuration_text,
-    parse_configuration,
-)
+from bot.engine.configuration import ConfigurationError, parse_sources
+from bot.engine.configuration.remote import TRUSTED_FOR as TRUSTED_FOR
+from bot.engine.configuration.remote import SharedFiles
+from bot.engine.configuration.survey import Survey, own_files_are_current
 from bot.engine.rulebook import Rulebook
 from bot.errors import Refused, ServiceError, Unavailable
-from bot.model.options import Configuration
-from bot.model.signals import Signal, now
+from bot.model.options import Configuration, Source
+from bot.model.signals import Signal
 from bot.model.subjects import SubjectKey
-from bot.services.github.repository import FileTooLarge, RepositoryApi
+from bot.services.github.repository import RepositoryApi
 from bot.store import repositories, subjects
 from bot.store.database import Database
 from bot.store.queue import Pacing, Queue
 from bot.store.repositories import KnownRepository, StoredConfiguration
 
 log = structlog.get_logger()
-
-# A push's webhook can get lost.
-TRUSTED_FOR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -44,6 +38,7 @@ class InForce:
     rules_since: Mapping[str, datetime] = field(default_factory=dict)
     outage: ServiceError | None = None
     """Why the file could not be read again, although that was due."""
+    sources: tuple[Source, ...] = ()
 
 
 class ConfigurationSource(Protocol):
@@ -61,87 +56,105 @@ class GivenConfiguration:
         return self._in_force
 
 
+def in_force_from(stored: StoredConfiguration, rulebook: Rulebook) -> InForce:
+    """From the store alone, so as of the last time that Usher had a reason to look."""
+    return _in_force(stored, partial(parse_sources, rulebook=rulebook))
+
+
+def _in_force(stored: StoredConfiguration, parse: Callable[[tuple[Source, ...]], Configuration]) -> InForce:
+    in_force = InForce(None, stored.errors, stored.rules_since, sources=stored.sources)
+    try:
+        return replace(in_force, configuration=parse(stored.sources)) if stored.sources else in_force
+    except ConfigurationError as error:
+        # The file is the same, but the server's rules are not.
+        return replace(in_force, configuration=error.remainder, errors=error.errors)
+
+
 class RepositoryFiles:
     def __init__(self, database: Database, queue: Queue, rulebook: Rulebook, pacing: Pacing) -> None:
         self._database = database
         self._queue = queue
         self._second_look_after = pacing.first_back_off
-        self._parse = lru_cache(512)(lambda text: parse_configuration(text, rulebook))
+        self._shared = SharedFiles(pacing.first_back_off)
+        self._parse = lru_cache(512)(partial(parse_sources, rulebook=rulebook))
         self._refreshing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
         stored, outage = known.configuration, None
-        if stored is None or not _is_current(known):
+        if stored is None or not await self._is_current(known):
             try:
                 stored = await self._refresh(github)
             except (Unavailable, Refused) as error:
-                if stored is None or stored.good_text is None:
+                if stored is None or not stored.sources:
                     raise
                 outage = error
-        if stored.good_text is None:
-            return InForce(None, stored.errors)
-        try:
-            return InForce(self._parse(stored.good_text), stored.errors, stored.rules_since, outage)
-        except ConfigurationError as error:
-            # The file is the same, but the server's rules are not.
-            return InForce(error.remainder, error.errors, stored.rules_since, outage)
+        return replace(_in_force(stored, self._parse), outage=outage)
+
+    async def _is_current(self, known: KnownRepository) -> bool:
+        if known.configuration is None or not own_files_are_current(known):
+            return False
+        watched = known.configuration.watched
+        return not watched or watched == await self._database.read(repositories.files_versions, watched)
+
+    async def _version_of(self, name: str) -> int:
+        return (await self._database.read(repositories.files_versions, [name]))[name]
 
     async def _refresh(self, github: RepositoryApi) -> StoredConfiguration:
         repository_id = github.repository.id
         async with self._refreshing.setdefault(repository_id, asyncio.Lock()):
             known = await self._database.read(repositories.get, repository_id)
             assert known
-            if known.configuration and _is_current(known):
+            if known.configuration and await self._is_current(known):
                 return known.configuration
-            fresh = StoredConfiguration(files_version=known.files_version, read_at=now())
-            before = known.configuration or fresh
-            try:
-                text = await _fetch_configuration(github)
-                if text is None and (before.good_text or before.files_version != known.files_version):
-                    # A replica can lag behind a push, and believing it would silence Usher for an hour.
-                    await asyncio.sleep(self._second_look_after.total_seconds())
-                    text = await _fetch_configuration(github)
-                if text is not None:
-                    rules = (await asyncio.to_thread(self._parse, text)).rules
-                    since = {name: before.rules_since.get(name, fresh.read_at) for name in rules}
-                    fresh = replace(fresh, good_text=text, rules_since=since)
-            except ConfigurationError as error:
-                log.warning("The configuration has errors", errors=error.errors)
-                fresh = replace(before, files_version=fresh.files_version, read_at=now(), errors=error.errors)
-            await self._queue.commit(
-                partial(_save, repository_id, fresh, fresh.good_text != before.good_text)
-            )
-            return fresh
+            fresh = await self._read(known, github)
+            dependants = await self._dependants_to_wake(known)
+            await self._queue.commit(partial(_save, repository_id, fresh, dependants))
+            # Another replica's reading may have won.
+            saved = await self._database.read(repositories.get, repository_id)
+            return (saved and saved.configuration) or fresh
+
+    async def _read(self, known: KnownRepository, github: RepositoryApi) -> StoredConfiguration:
+        survey = Survey(known, github, self._shared, self._version_of, self._second_look_after)
+        found = StoredConfiguration(files_version=known.files_version, read_at=survey.read_at)
+        try:
+            sources = await survey.sources()
+            rules = (await asyncio.to_thread(self._parse, sources)).rules
+            found = replace(found, sources=sources, rules_since=dict.fromkeys(rules, survey.started_at))
+        except ConfigurationError as error:
+            log.warning("The configuration has errors", errors=error.errors)
+            found = replace(found, errors=error.errors)
+        return replace(found, watched=survey.watched, confidential=survey.confidential)
+
+    async def _dependants_to_wake(self, known: KnownRepository) -> set[int]:
+        """The others notice the new version with their next event, which spares thousands of jobs."""
+        if known.files_version == (known.configuration.files_version if known.configuration else 0):
+            return set()
+        watching = await self._database.read(repositories.watching, known.repository.full_name)
+        return watching and watching & await self._database.read(repositories.waiting_for_a_change)
 
 
 def _save(
-    repository_id: int, stored: StoredConfiguration, changed: bool, connection: Connection
+    repository_id: int, found: StoredConfiguration, dependants: set[int], connection: Connection
 ) -> list[Signal]:
-    repositories.save_configuration(connection, repository_id, stored)
-    if not changed:
+    known = repositories.get(connection, repository_id)
+    before = (known and known.configuration) or replace(found, sources=())
+    if (before.files_version, before.read_at) > (found.files_version, found.read_at):
         return []
-    # A new exemption or a gentler mode should free the pull requests that the old file blocked.
-    affected = subjects.with_red_check(connection, repository_id) + subjects.release_held(
-        connection, repository_id
-    )
-    return [
-        Signal(subject=key, event="configuration")
-        for key in [SubjectKey(repository_id, "repository", ""), *affected]
-    ]
+    stored = _following(before, found)
+    repositories.save_configuration(connection, repository_id, stored)
+    woken = [SubjectKey(each, "repository", "") for each in sorted(dependants)]
+    # Losing a private file leaves no sources to compare.
+    if stored.sources != before.sources or before.files_version == repositories.WITHDRAWN:
+        # A new exemption or a gentler mode should free the pull requests that the old file blocked.
+        woken.append(SubjectKey(repository_id, "repository", ""))
+        woken += subjects.with_red_check(connection, repository_id)
+        woken += subjects.release_held(connection, repository_id)
+    return [Signal(subject=key, event="configuration") for key in woken]
 
 
-def _is_current(known: KnownRepository) -> bool:
-    stored = known.configuration
-    return bool(
-        stored and stored.files_version == known.files_version and now() - stored.read_at < TRUSTED_FOR
-    )
-
-
-async def _fetch_configuration(github: RepositoryApi) -> str | None:
-    try:
-        for path in PATHS:
-            if (content := await github.file(path)) is not None:
-                return configuration_text(content)
-    except FileTooLarge:
-        raise ConfigurationError([TOO_LARGE]) from None
-    return None
+def _following(before: StoredConfiguration, found: StoredConfiguration) -> StoredConfiguration:
+    if not found.errors:
+        since = {name: before.rules_since.get(name, at) for name, at in found.rules_since.items()}
+        return replace(found, rules_since=since)
+    confidential = found.confidential or any(source.private for source in before.sources)
+    return replace(found, sources=before.sources, rules_since=before.rules_since, confidential=confidential)

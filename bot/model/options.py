@@ -2,13 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, get_origin
+from types import UnionType
+from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
 
 Mode = Literal["observe", "advise", "enforce"]
 
 LabelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50)]
+
+SHORT_FOR = "x-short-for"
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """The types that an annotation allows, without `Annotated` and unions."""
+    if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return [kind for each in get_args(annotation) for kind in alternatives(each)]
+    return [annotation]
 
 
 class Options(BaseModel):
@@ -19,21 +31,59 @@ class Options(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _read_as_written(cls, data: Any) -> Any:
-        if data is None:
-            return {}
+        data = cls._in_full(data)
         if not isinstance(data, dict):
             return data
+        fields = {each.alias or name: each.annotation for name, each in cls.model_fields.items()}
         return {
-            name: [value] if isinstance(value, str) and cls._takes_list(name) else value
+            name: [value] if _stands_for_a_list(value, fields.get(name)) else value
             for name, value in data.items()
-            if value is not None or name not in cls.model_fields
+            if value is not None or name not in fields
         }
 
     @classmethod
-    def _takes_list(cls, name: str) -> bool:
-        annotation = cls.model_fields[name].annotation if name in cls.model_fields else None
-        choices = (annotation, *getattr(annotation, "__args__", ()))
-        return any(get_origin(choice) is list for choice in choices)
+    def _in_full(cls, data: Any) -> Any:
+        return {} if data is None else data
+
+
+def _stands_for_a_list(value: Any, annotation: Any) -> bool:
+    kinds = alternatives(annotation)
+    items = [item for kind in kinds if get_origin(kind) is list for item in alternatives(get_args(kind)[0])]
+    if isinstance(value, dict):
+        return any(isinstance(item, type) and issubclass(item, BaseModel) for item in items)
+    return isinstance(value, str) and bool(items)
+
+
+def _name_the_short_form(schema: dict[str, Any], model: type[Any]) -> None:
+    schema[SHORT_FOR] = model.short_for
+
+
+class Abbreviated(Options):
+    """Options that can also be written as just the value of one of them."""
+
+    model_config = ConfigDict(json_schema_extra=_name_the_short_form)
+
+    short_for: ClassVar[str]
+
+    @classmethod
+    def _in_full(cls, data: Any) -> Any:
+        return {cls.short_for: data} if isinstance(data, str | list) else super()._in_full(data)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One of the files that make up a configuration."""
+
+    path: str
+    text: str
+    repository: str = ""
+    """Empty for the configured repository itself."""
+    private: bool = False
+    """It comes from another repository, which is private."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}:{self.path}" if self.repository else self.path
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,44 @@
 """The repositories that Usher has heard from, and the configuration last read from each."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, Text, cast, func, select, update
 
+from bot.model.options import Source
 from bot.model.subjects import Repository
 from bot.store.sql import from_json, to_json, upsert
-from bot.store.tables import repositories
+from bot.store.subjects import with_red_check
+from bot.store.tables import repositories, subjects
+
+WITHDRAWN = -1
+"""The `files_version` of a configuration that may no longer be used, and has to be read again."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class StoredConfiguration:
     files_version: int
     read_at: datetime
-    good_text: str | None = None
-    """The last version without errors; None when there is no file, or it has never been right."""
+    """When the repository's own files were read."""
+    sources: tuple[Source, ...] = ()
+    """The last version without errors, each file after those that it extends. Empty if there is none."""
     errors: tuple[str, ...] = ()
     rules_since: dict[str, datetime] = field(default_factory=dict)
+    watched: dict[str, int] = field(default_factory=dict)
+    """The `files_version` of each other repository that was consulted, by its name in lower case."""
+    confidential: bool = False
+    """The sources or the errors hold text from another repository, which is private."""
+
+    @property
+    def good_text(self) -> str | None:
+        return self.sources[-1].text if self.sources else None
+
+    @property
+    def is_fallback(self) -> bool:
+        """The repository has no file, and follows its owner's `.github` repository."""
+        return bool(self.sources and self.sources[-1].repository)
 
 
 @dataclass(frozen=True)
@@ -56,6 +76,9 @@ def get(connection: Connection, repository_id: int) -> KnownRepository | None:
         private=row.private,
     )
     stored = from_json(StoredConfiguration, row.configuration) if row.configuration else None
+    if stored and stored.confidential and not repository.private:
+        # It has been made public since.
+        stored = replace(stored, files_version=WITHDRAWN, sources=(), errors=(), confidential=False)
     return KnownRepository(repository, row.installation_id, row.files_version, stored)
 
 
@@ -64,6 +87,28 @@ def id_of(connection: Connection, full_name: str) -> int | None:
     named = func.lower(repositories.c.full_name) == full_name.lower()
     found: int | None = connection.scalar(select(func.max(repositories.c.id)).where(named))
     return found
+
+
+def files_versions(connection: Connection, names: Collection[str]) -> dict[str, int]:
+    """By name in lower case; 0 for a repository that Usher has not heard from."""
+    name = func.lower(repositories.c.full_name)
+    query = select(name, repositories.c.files_version).where(name.in_(names)).order_by(repositories.c.id)
+    return dict.fromkeys(names, 0) | {row[0]: row[1] for row in connection.execute(query)}
+
+
+def watching(connection: Connection, full_name: str) -> set[int]:
+    """The repositories whose configuration depends on that one's files."""
+    name = full_name.lower()
+    # JSON is queried differently in each database, so the text only narrows the search.
+    mentions = cast(repositories.c.configuration, Text).contains(f'"{name}"', autoescape=True)
+    rows = connection.execute(select(repositories.c.id, repositories.c.configuration).where(mentions))
+    return {row.id for row in rows if name in row.configuration["watched"]}
+
+
+def waiting_for_a_change(connection: Connection) -> set[int]:
+    """The repositories with a pull request that another configuration might free, or block again."""
+    held = connection.scalars(select(subjects.c.repository_id).where(subjects.c.held).distinct())
+    return {*held, *(key.repository_id for key in with_red_check(connection, None))}
 
 
 def _update(connection: Connection, repository_id: int, **values: Any) -> None:

@@ -92,10 +92,10 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
             "rules:\n  jira_link:\n    projects: AB\n    exempt:\n      bot: no",
             "line 5: rules.jira_link.exempt.bot: there is no such option; did you mean bots?",
         ),
-        ("rules:\n  flaky_report: true", "line 2: rules.flaky_report: expected `name: value` lines"),
+        ("rules:\n  flaky_report: maybe", "line 2: rules.flaky_report: expected `name: value` lines"),
         (
             "rules:\n  flaky_retry:\n    max_retries: many",
-            "line 3: rules.flaky_retry.max_retries: should be a valid",
+            "line 3: rules.flaky_retry.max_retries: should be a whole number",
         ),
         ("rules: {flaky_retry: {known: ['test_*']}}", "no wildcard"),
         ("rules: {flaky_retry: {infrastructure: ['.*']}}", "too broad"),

@@ -1,0 +1,40 @@
+"""What an options model expects at a place in the file."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self, TypeGuard, get_args, get_origin
+
+from pydantic import BaseModel
+
+from bot.model.options import alternatives
+from bot.reports.conditions import Logic
+
+
+def is_model(kind: Any) -> TypeGuard[type[BaseModel]]:
+    return isinstance(kind, type) and issubclass(kind, BaseModel)
+
+
+def is_table(kind: Any) -> bool:
+    """Its keys are names that the maintainer chooses."""
+    return get_origin(kind) in (dict, Mapping)
+
+
+def is_condition(kind: Any) -> bool:
+    return is_model(kind) and issubclass(kind, Logic)
+
+
+def keys_of(kind: Any) -> dict[str, Any]:
+    fields = kind.model_fields if is_model(kind) else {}
+    return {field.alias or name: field.annotation for name, field in fields.items()}
+
+
+def kind_at(kind: Any, path: Sequence[str | int]) -> Any:
+    """None where the model expects nothing."""
+    model = kind
+    for part in path:
+        if is_model(kind):
+            model, annotation = kind, keys_of(kind).get(str(part))
+        else:
+            annotation = next(reversed(get_args(kind)), None)
+        kinds = [model if each is Self else each for each in alternatives(annotation)]
+        kind = next((each for each in kinds if is_model(each) or get_origin(each)), kinds[0])
+    return kind
