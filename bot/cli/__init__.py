@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import config, demo, flaky, inspect, operate, serve
+from bot.cli import config, demo, flaky, inspect, operate, rules, serve
 from bot.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -19,6 +19,7 @@ app.command()(operate.decisions)
 app.add_typer(inspect.app, name="inspect")
 app.add_typer(flaky.app, name="flaky")
 app.add_typer(config.app, name="config")
+app.add_typer(rules.app, name="rules")
 
 
 def _print_version(wanted: bool) -> None:

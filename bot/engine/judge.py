@@ -18,18 +18,21 @@ from bot.engine.plan import (
     label_differences,
     make_plan,
 )
+from bot.engine.proposal import review_proposal
 from bot.engine.remember import remember, wakes
 from bot.engine.results import Position, RuleResult, findings, positions
 from bot.engine.visit import Visit
 from bot.engine.write import Writer
-from bot.errors import Refused
+from bot.errors import Refused, Unavailable
 from bot.model.details import LabelChange
 from bot.model.outcomes import NewTicket, OwnIssue, Retry
 from bot.model.signals import Signal
-from bot.model.state import CheckRun, SubjectState
+from bot.model.state import CheckRun, Proposal, SubjectState
 from bot.model.subjects import CiRun, Conversation, MergeGroup, PullRequest, Repository, Subject
 from bot.store import intents, subjects
 from bot.store.decisions import Action
+
+_MOST_ANNOTATIONS = 50
 
 
 async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
@@ -49,6 +52,8 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
         await recover.recover_comment(visit, subject)
     if isinstance(subject, Repository):
         await _tend_repository(visit, standing)
+    if isinstance(subject, PullRequest) and subject.is_open:
+        await _review_proposal(visit, subject, ctx)
 
     sha = await _own_check(visit, subject)
     actual = replace(
@@ -141,6 +146,22 @@ def _commit(visit: Visit, results: Sequence[RuleResult], plan: Plan, connection:
     return remember(visit, results, connection)
 
 
+async def _review_proposal(visit: Visit, pr: PullRequest, ctx: LiveContext) -> None:
+    """Once for each head, unless it had errors, which a change to an extended file can mend."""
+    known = visit.state.proposal
+    if known and (known.sha, known.base_branch) == (pr.head_sha, pr.base_branch) and not known.errors:
+        return
+    rulebook = visit.engine.rulebook
+    try:
+        errors = await review_proposal(visit.github, pr, ctx.changed_paths(pr), rulebook, visit.in_force)
+    except Refused:
+        errors = None
+    except Unavailable as error:
+        visit.unfinished = error
+        return
+    visit.state.proposal = Proposal(pr.head_sha, pr.base_branch, errors and errors[:_MOST_ANNOTATIONS])
+
+
 async def _own_check(visit: Visit, subject: Subject) -> str | None:
     """The commit whose check run this subject writes, if any."""
     if isinstance(subject, MergeGroup):
@@ -155,10 +176,10 @@ async def _own_check(visit: Visit, subject: Subject) -> str | None:
         # Where only a rule for issues acts, pull requests are still just observed.
         and (visit.mode == "observe" or {visit.mode_of(None), visit.mode_of(rule.name)} != {"observe"})
     ]
-    causes = {signal.cause for signal in visit.signals}
+    causes, proposal = {signal.cause for signal in visit.signals}, visit.state.proposal
     wanted = subject.is_open and (
         # A green check must not vouch for a rule that has not looked.
-        (bool(applying) and all(applying))
+        (all(applying) and bool(applying or (proposal and proposal.errors is not None)))
         or (visit.in_force.configuration is None and "authored" in causes)
         or await database.read(subjects.check_writer, repository_id, subject.head_sha) == visit.key
     )

@@ -123,6 +123,9 @@ def _concerns(rules: Iterable[Rule], signals: list[Signal], state: SubjectState)
     kind, causes = signals[0].subject.kind, {signal.cause for signal in signals}
     if kind in ("merge_group", "repository") or causes & {"command", "recheck"}:
         return True
+    if kind == "pull_request" and ("authored" in causes or (state.proposal and state.proposal.errors)):
+        # It may change the configuration.
+        return True
     closed = any(signal.event == "pull_request.closed" for signal in signals)
     functions = [(rule.name, each) for rule in rules for each in rule.functions_for(kind, merged=closed)]
     if causes - {"comment", "author_comment"}:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.engine.configuration import PATHS
 from bot.engine.results import Position
 from bot.model.markup import code, listed, one_line, plain
 from bot.model.options import Mode
@@ -136,7 +135,7 @@ def repository_check(
 ) -> CheckRun:
     """For a commit that changed Usher's files: the one place where their errors are somebody's to fix."""
     if not (errors or problems):
-        return CheckRun(sha, "success", "The configuration is valid", f"`{PATHS[0]}` is in force.")
+        return CheckRun(sha, "success", "The configuration is valid", "It is in force.")
     parts = _configuration_trouble(errors, has_fallback) + [
         f"{each.summary} {each.details}".strip() for each in problems
     ]
@@ -174,7 +173,7 @@ def _configuration_trouble(errors: Sequence[str], has_fallback: bool) -> list[st
         return []
     effect = "its last good version stays in force" if has_fallback else "no rule is running"
     listing = "\n".join(f"- {code(error, 400)}" for error in errors)
-    return [f"**For maintainers:** `{PATHS[0]}` has errors, so {effect}.", listing]
+    return [f"**For maintainers:** the configuration has errors, so {effect}.", listing]
 
 
 def _within_limit(text: str) -> str:

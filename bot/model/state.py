@@ -44,6 +44,7 @@ class Proposal:
     """What a pull request's head does to the configuration."""
 
     sha: str
+    base_branch: str
     errors: tuple[Annotation, ...] | None = None
     """None if it leaves the file alone."""
 

@@ -89,7 +89,7 @@ def retitled(title: str, keys: Sequence[str], projects: Sequence[str], form: str
     title = " ".join(title.split())
     # A revert quotes another title, which stays as it is.
     own = [] if is_revert(title) else own_mentions(title, projects, near_misses=True)
-    summary = title_with_key(_without(title, own), keys[0]).removeprefix(f"[{keys[0]}]").strip()
+    summary = title_with_key(_without(title, own, keys), keys[0]).removeprefix(f"[{keys[0]}]").strip()
     form = form or "[{key}] {summary}"
     joined = ("][" if "[{key}]" in form else ", ").join(keys)
     room = _LONGEST_TITLE - len(form.replace("{key}", joined).replace("{summary}", ""))
@@ -97,13 +97,13 @@ def retitled(title: str, keys: Sequence[str], projects: Sequence[str], form: str
     return form.replace("{key}", joined).replace("{summary}", summary).strip()
 
 
-def _without(title: str, own: Sequence[KeyMention]) -> str:
+def _without(title: str, own: Sequence[KeyMention], keys: Sequence[str]) -> str:
     if not own or title[own[0].start : own[0].end] != own[0].written:
         return title
     before, after = re.sub(r"https?://\S*$", "", title[: own[0].start]), title[own[-1].end :]
     if re.search(r"[\[(【]\s*$", before):
         before, after = re.sub(r"[\[(【]\s*$", "", before), re.sub(r"^\s*[\])】]", "", after)
-    elif re.search(r"\w\s+$", before) and re.match(r"\s+\w", after):
+    elif re.search(r"\w\s+$", before) and (re.match(r"\s+\w", after) or own[0].key not in keys):
         # It is a word of the sentence.
         return before + ", ".join(each.key for each in own) + after
     return f"{before.rstrip(' :,–—-')} {after.lstrip(' :,.–—-')}".strip()
