@@ -60,8 +60,10 @@ from bot.reading.references import duplicated_issue, fixed_issues
 from bot.reading.secrets import Exposure, SecretKind, find_secrets
 from bot.reading.templates import Review, Section, Template, review_pull_request, review_report
 from bot.reports.conditions import Condition
+from bot.reports.evidence import Evidence
 from bot.reports.messages import Catalogue, Wordings, known_language
 from bot.reports.report import FactName, OwnFact, Report, read_report, require_readable
+from bot.reports.subject_conditions import IssueCondition, PullRequestCondition, SubjectCondition
 
 __all__ = [
     "KNOWN_FACTS",
@@ -74,12 +76,14 @@ __all__ = [
     "Condition",
     "Context",
     "CreatedTicket",
+    "Evidence",
     "Exposure",
     "Fact",
     "FactName",
     "FailedTest",
     "Field",
     "Issue",
+    "IssueCondition",
     "Label",
     "LabelChange",
     "LabelName",
@@ -104,6 +108,7 @@ __all__ = [
     "PathPatterns",
     "Problem",
     "PullRequest",
+    "PullRequestCondition",
     "RecentRetries",
     "Record",
     "Regex",
@@ -117,6 +122,7 @@ __all__ = [
     "SecretKind",
     "Section",
     "Skipped",
+    "SubjectCondition",
     "SubjectKey",
     "Template",
     "Ticket",
