@@ -12,14 +12,14 @@ from .model.accounts import Metered
 
 @dataclass(eq=False)
 class Fault:
-    method: str
-    pattern: re.Pattern[str]
-    status: int | None
-    times: int | None
-    after_effect: bool
-    headers: Mapping[str, str]
-    message: str | None
-    delay: float
+    method: str = "*"
+    pattern: re.Pattern[str] = re.compile("")
+    status: int | None = 502
+    times: int | None = 1
+    after_effect: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict)
+    message: str | None = None
+    delay: float = 0
     then: Callable[[Call], object] | None = None
     hits: int = 0
 
@@ -52,6 +52,8 @@ class Trouble:
         self.faults: list[Fault] = []
         self.rate_limit: RateLimit | None = None
         self.content_limits: list[ContentLimit] = []
+        # Asked about each API request that no listed fault strikes.
+        self.improvise: Callable[[Call], Fault | None] = lambda call: None
         self.stopping = asyncio.Event()
 
     def strike(self, method: str, path: str) -> Fault | None:

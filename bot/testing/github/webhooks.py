@@ -108,21 +108,22 @@ def is_loopback(url: str) -> bool:
 async def _attempt(session: aiohttp.ClientSession, delivery: Delivery) -> str:
     """How it went, as GitHub's list of deliveries words it."""
     try:
-        status = delivery.status = await send(session, delivery, delivery.app.webhook_url)
+        async with post(session, delivery, delivery.app.webhook_url or "") as response:
+            delivery.status = response.status
     except TimeoutError:
         return "timed out"
     except (aiohttp.ClientError, OSError, ValueError):
-        status = None
-    if status is None:
         return "failed to connect to host"
-    return "OK" if status < 300 else f"Invalid HTTP Response: {status}"
+    return "OK" if response.status < 300 else f"Invalid HTTP Response: {response.status}"
 
 
-async def send(session: aiohttp.ClientSession, delivery: Delivery, url: str | None) -> int | None:
+def post(
+    session: aiohttp.ClientSession, delivery: Delivery, url: str
+) -> contextlib.AbstractAsyncContextManager[aiohttp.ClientResponse]:
     app = delivery.app
     # A manifest may name any public address, and a simulation must never reach it.
-    if not url or not is_loopback(url):
-        return None
+    if not is_loopback(url):
+        raise ValueError(f"{url} is not on this machine")
     body = json.dumps(delivery.payload, ensure_ascii=False).encode(errors="backslashreplace")
     secret = app.webhook_secret.encode()
     headers = {
@@ -136,5 +137,4 @@ async def send(session: aiohttp.ClientSession, delivery: Delivery, url: str | No
         "X-Hub-Signature": f"sha1={hmac.digest(secret, body, 'sha1').hex()}",
         "X-Hub-Signature-256": f"sha256={hmac.digest(secret, body, 'sha256').hex()}",
     }
-    async with session.post(url, data=body, headers=headers, allow_redirects=False) as response:
-        return response.status
+    return session.post(url, data=body, headers=headers, allow_redirects=False)

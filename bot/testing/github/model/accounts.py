@@ -177,10 +177,10 @@ class Installation(Metered):
             repositories=[repository_reference_json(repository) for repository in self.repositories],
         )
 
-    def mint_token(self) -> Token:
+    def mint_token(self, key_number: int = 0) -> Token:
         # The long form, with dots, hyphens and underscores, which short patterns fail to redact.
         parts = ".".join(secrets.token_urlsafe(size) for size in (27, 282, 64))
-        token = Token(f"ghs_{self.app.id}_{parts}", self, time.time() + HOUR)
+        token = Token(f"ghs_{self.app.id}_{parts}", self, time.time() + HOUR, key_number)
         self.world.tokens[token.value] = token
         return token
 
@@ -190,6 +190,8 @@ class Token:
     value: str
     installation: Installation
     expires_at: float
+    # Which of the App's keys signed the request for it.
+    key_number: int
 
 
 @dataclass(eq=False)

@@ -21,8 +21,8 @@ def app_from_jwt(request: Request) -> App:
         claims = {}
     issuer = str(claims.get("iss"))
     app = next((each for each in request.github.apps if issuer in (str(each.id), each.client_id)), None)
-    is_signed = any(_is_signed(credential, number) for number in (app.key_numbers if app else [0]))
-    if not is_signed or scheme != "bearer":
+    signers = [number for number in (app.key_numbers if app else [0]) if _is_signed(credential, number)]
+    if not signers or scheme != "bearer":
         raise ApiError(401, "A JSON web token could not be decoded")
     issued, expires, now = claims.get("iat"), claims.get("exp"), time.time()
     if not isinstance(issued, int) or issued > now:
@@ -41,6 +41,7 @@ def app_from_jwt(request: Request) -> App:
         raise ApiError(401, "'Expiration time' claim ('exp') is too far in the future")
     if app is None:
         raise ApiError(404, "Integration not found")
+    request.key_number = signers[0]
     return app
 
 

@@ -46,7 +46,7 @@ def create_token(request: Request) -> Reply:
     installation = _find_installation(request)
     if installation.suspended:
         raise ApiError(403, SUSPENDED)
-    token = installation.mint_token()
+    token = installation.mint_token(request.key_number)
     body = {
         "token": token.value,
         "expires_at": timestamp(datetime.fromtimestamp(token.expires_at, UTC)),

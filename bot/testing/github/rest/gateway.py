@@ -46,7 +46,7 @@ class Gateway:
 
     async def _reply_despite_trouble(self, call: Call, match: tuple[Route, dict[str, str]] | None) -> Reply:
         trouble = self._github.trouble
-        fault = trouble.strike(call.method, call.path)
+        fault = trouble.strike(call.method, call.path) or trouble.improvise(call)
         await trouble.wait(self._github.latency)
         if fault is None:
             return self._reply(call, match)

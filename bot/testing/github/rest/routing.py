@@ -81,6 +81,7 @@ class Request:
     installation: Installation
     repository: Repository
     payer: Metered
+    key_number: int
     # Set in place of `app` and `installation` when a person's token is used.
     person: UserToken | None = None
 
