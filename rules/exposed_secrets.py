@@ -62,7 +62,7 @@ MESSAGES = Catalogue(
 class ExposedSecrets(Options):
     kinds: list[SecretKind] = Field(list(get_args(SecretKind)), description="What to warn of.")
     messages: Annotated[Wordings, AfterValidator(MESSAGES.check)] = Field(
-        {}, description="Other wordings and languages."
+        {}, description="Other wordings, by language and then by message; English fills the gaps."
     )
 
 

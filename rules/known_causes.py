@@ -27,12 +27,16 @@ _MOST_ANSWERS = 3
 
 
 class Wording(Options):
+    """An answer in one language."""
+
     title: str = Field(min_length=1, description="One line, shown in bold.")
     answer: str = Field(min_length=1, description="In Markdown.")
 
 
 class Cause(Wording):
-    when: Condition
+    """A cause of trouble that you have written down."""
+
+    when: Condition = Field(description="How to recognise it.")
     translations: dict[Annotated[str, AfterValidator(known_language)], Wording] = Field(
         {}, description="By two-letter language code."
     )
@@ -41,9 +45,11 @@ class Cause(Wording):
 
 class KnownCauses(Options):
     causes: list[Cause] = Field([], description="The first three that match are shown.")
-    facts: dict[FactName, OwnFact] = Field({}, description="Facts of the project's own.")
+    facts: dict[FactName, OwnFact] = Field({}, description="Facts of your own, for the conditions.")
     # These have few values; a label for each version that someone types would litter the repository.
-    labels_from: list[Literal["os", "arch", "install"]] = Field([], description="Facts to show as labels.")
+    labels_from: list[Literal["os", "arch", "install"]] = Field(
+        [], description="Facts to show as labels on bug reports, such as `os: windows`."
+    )
 
     answer_maintainers: bool = Field(False, description="Whether maintainers' own reports are answered too.")
 

@@ -27,9 +27,12 @@ FactName = Annotated[str, StringConstraints(to_lower=True, pattern=r"^\w+$")]
 class OwnFact(Options):
     """A fact that Usher does not know by itself."""
 
-    pattern: Regex = Field(description="Finds it in one line; its first group, if any, is the value.")
+    pattern: Regex = Field(
+        description="RE2, tried on each line, and on a heading joined to its answer. "
+        "Its first group, if any, is the value."
+    )
     title: str = Field("", description="How a request names it.")
-    command: str = Field("", description="Prints it.")
+    command: str = Field("", description="A command that prints it, for the request.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,19 +44,24 @@ _KINDS = {"feature": "a feature request", "question": "a question", "flaky": "a 
 class IssueTemplate(Options):
     environment: list[FactName] | None = Field(
         None,
-        description="The facts that a bug report must state. By default, those that its template requires.",
+        description="The facts that a bug report must state, such as `[os, python]`. "
+        "By default, those that its template requires.",
     )
-    required_when: dict[FactName, Condition] = Field({}, description="Further facts, each on a condition.")
-    facts: dict[FactName, OwnFact] = Field({}, description="Facts of the project's own.")
+    required_when: dict[FactName, Condition] = Field(
+        {}, description="Further facts, each required while its condition holds."
+    )
+    facts: dict[FactName, OwnFact] = Field(
+        {}, description="Facts of your own, to name in `environment` and `required_when`."
+    )
     sections: list[str] | None = Field(
         None,
         description="The headings that a bug report must answer. By default, its template's required ones.",
     )
     help: str = Field(
-        "", description="The project's own words, in Markdown, in place of the template's instructions."
+        "", description="How to get the details, in Markdown, in place of the template's instructions."
     )
     messages: Annotated[Wordings, AfterValidator(MESSAGES.check)] = Field(
-        {}, description="Other wordings and languages."
+        {}, description="Other wordings, by language and then by message; English fills the gaps."
     )
     label: LabelName = Field("needs-info", description="Stays on while something is missing.")
     ask_maintainers: bool = Field(False, description="Whether maintainers' own reports are asked too.")

@@ -11,7 +11,7 @@ from bot.engine.configuration.extends import Gathered, Unreadable, gather
 from bot.engine.configuration.faults import ConfigurationError
 from bot.engine.configuration.layers import LARGEST, configuration_text
 from bot.engine.configuration.parse import parse_sources
-from bot.engine.configuration.places import Place
+from bot.engine.configuration.places import PATHS, Place
 from bot.engine.configuration.remote import is_own, read_extended
 from bot.engine.rulebook import Rulebook
 from bot.errors import UsageError
@@ -33,6 +33,16 @@ async def load_configuration(
     if gathered.unread:
         raise UsageError(f"{file} extends {gathered.unread[0]}, which cannot be read from here")
     return configuration
+
+
+def configuration_in(folder: Path) -> Path:
+    """A folder's own, or that of the checkout that it is in."""
+    candidates = [root / path for root in (folder, _root_of(folder / "any")) for path in PATHS]
+    if found := next(filter(Path.exists, candidates), None):
+        return found
+    lookalikes = [*folder.glob(".github/*[Uu]sher*.*"), *folder.glob("*[Uu]sher*.y*ml")]
+    hint = f"; Usher does not read {min(lookalikes)}" if lookalikes else ""
+    raise UsageError(f"there is no {candidates[0]}{hint}")
 
 
 class LocalFiles:

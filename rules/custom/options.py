@@ -1,0 +1,103 @@
+"""Named entries, each a condition with what follows from it."""
+
+from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Self
+
+from pydantic import StringConstraints, model_validator
+
+from bot.api import (
+    FactName,
+    Field,
+    IssueCondition,
+    LabelName,
+    Options,
+    OwnFact,
+    PullRequestCondition,
+    SubjectCondition,
+    require_readable,
+)
+
+_MOST_ENTRIES = 100
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=60)]
+
+
+class Entry(Options):
+    """A rule of your own, for issues and pull requests. It needs a problem, a note or a label."""
+
+    when: SubjectCondition = Field(description="The rest applies for as long as this holds.")
+    problem: str = Field(
+        "", description="One line on what the author has to put right. It fails a pull request's check run."
+    )
+    note: str = Field("", description="One line that is worth saying, and fails nothing.")
+    help: str = Field("", description="Follows the problem or the note, in Markdown.")
+    label: list[LabelName] = Field([], max_length=10, description="Labels to keep on.")
+
+    @model_validator(mode="after")
+    def _has_an_outcome(self) -> Self:
+        if self.problem and self.note:
+            raise ValueError("give a problem or a note, not both; further words go under help")
+        if self.help and not self.summary:
+            raise ValueError("help needs a problem or a note to follow")
+        if not (self.summary or self.label):
+            raise ValueError("an entry needs a problem, a note or a label")
+        return self
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.problem or self.note).split())
+
+
+class IssueEntry(Entry):
+    """A rule of your own for issues. It needs a problem, a note or a label."""
+
+    when: IssueCondition = Field(description="The rest applies for as long as this holds.")
+
+
+class PullRequestEntry(Entry):
+    """A rule of your own for pull requests. It needs a problem, a note or a label."""
+
+    when: PullRequestCondition = Field(description="The rest applies for as long as this holds.")
+
+
+class Custom(Options):
+    issues: dict[Name, IssueEntry] = Field(
+        {}, max_length=_MOST_ENTRIES, description="Entries for issues, each under a name of your choice."
+    )
+    pull_requests: dict[Name, PullRequestEntry] = Field(
+        {}, max_length=_MOST_ENTRIES, description="Entries for pull requests."
+    )
+    both: dict[Name, Entry] = Field(
+        {}, max_length=_MOST_ENTRIES, description="Entries for issues and pull requests alike."
+    )
+    facts: dict[FactName, OwnFact] = Field(
+        {}, description="Facts of your own, by name, for the conditions under `issues`."
+    )
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        require_readable(
+            [name for each in self.issues.values() for name in each.when.fact_names()], self.facts
+        )
+        if twice := self.both.keys() & {*self.issues, *self.pull_requests}:
+            raise ValueError(f"the name {min(twice)} is under both, and under issues or pull_requests too")
+        for kind in ("issue", "pull_request"):
+            givers_first(self.entries(kind))
+        return self
+
+    def entries(self, kind: str) -> dict[str, Entry]:
+        return {**self.both, **(self.issues if kind == "issue" else self.pull_requests)}
+
+
+def givers_first(entries: Mapping[str, Entry]) -> list[str]:
+    """Each entry after the others that give a label that it asks about."""
+    given = {label for entry in entries.values() for label in entry.label}
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for name, entry in entries.items():
+        asked = set(filter(entry.when.asks_about, given))
+        order.add(name, *(each for each in entries if each != name and asked & set(entries[each].label)))
+    try:
+        return list(order.static_order())
+    except CycleError as cycle:
+        raise ValueError(f"these entries wait for each other's labels: {' → '.join(cycle.args[1])}") from None
