@@ -2,6 +2,7 @@
 
 from bot.store.tables.core import (
     checks,
+    chores,
     decisions,
     facts,
     intents,
@@ -12,16 +13,27 @@ from bot.store.tables.core import (
     subjects,
     switches,
 )
+from bot.store.tables.dashboard import episodes, sessions, summary_stamps, test_summaries
+from bot.store.tables.traffic import installations, looks, watches, writes
 
 __all__ = [
     "checks",
+    "chores",
     "decisions",
+    "episodes",
     "facts",
+    "installations",
     "intents",
     "jobs",
+    "looks",
     "metadata",
     "repositories",
+    "sessions",
     "signals",
     "subjects",
+    "summary_stamps",
     "switches",
+    "test_summaries",
+    "watches",
+    "writes",
 ]

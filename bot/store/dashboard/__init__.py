@@ -1,0 +1,1 @@
+"""What the dashboard reads, and the summaries that are kept for it."""

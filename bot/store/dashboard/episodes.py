@@ -1,0 +1,137 @@
+"""What Usher started, and how it ended: each re-run, and each request for information."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from statistics import median
+from typing import Literal
+
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Double,
+    Integer,
+    cast,
+    func,
+    literal_column,
+    select,
+    update,
+)
+
+from bot.model.subjects import SubjectKey
+from bot.store.sql import from_json, insert_new, to_json
+from bot.store.tables.dashboard import episodes
+
+Kind = Literal["retry", "request"]
+Outcome = Literal["waiting", "rescued", "failed", "cancelled", "unknown", "answered", "closed", "dropped"]
+
+_EPOCH = date(1970, 1, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class About:
+    """Stored as JSON: new fields need defaults."""
+
+    subject: SubjectKey
+    title: str
+    url: str
+    pull_request: int | None = None
+    tests: tuple[str, ...] = ()
+    """The flaky tests that a re-run was for."""
+    cause: str = ""
+    """What else it was for."""
+    words: str = ""
+    """A digest of all that the reporter had written when it was last found wanting."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    kind: Kind
+    key: str
+    about: About
+    opened_at: datetime
+    outcome: Outcome = "waiting"
+    ended_at: datetime | None = None
+
+
+def add(connection: Connection, episode: Episode) -> None:
+    """Nothing happens if it is there already."""
+    insert_new(
+        connection,
+        episodes,
+        repository_id=episode.about.subject.repository_id,
+        kind=episode.kind,
+        key=episode.key,
+        opened_at=episode.opened_at,
+        outcome=episode.outcome,
+        ended_at=episode.ended_at,
+        data=to_json(episode.about),
+    )
+
+
+def change(connection: Connection, episode: Episode) -> None:
+    this = _this(episode.about.subject.repository_id, episode.kind, episode.key)
+    values = {"outcome": episode.outcome, "ended_at": episode.ended_at, "data": to_json(episode.about)}
+    connection.execute(update(episodes).where(*this).values(values))
+
+
+def get(connection: Connection, repository_id: int, kind: Kind, key: str) -> Episode | None:
+    return next(iter(_find(connection, _this(repository_id, kind, key), 1)), None)
+
+
+def newest(
+    connection: Connection,
+    repository_id: int,
+    kind: Kind,
+    since: datetime,
+    outcome: str | None,
+    limit: int,
+    offset: int,
+) -> list[Episode]:
+    chosen = [episodes.c.outcome == outcome] if outcome else []
+    return _find(connection, [*_since(repository_id, kind, since), *chosen], limit, offset)
+
+
+def by_day(
+    connection: Connection, repository_id: int, kind: Kind, since: datetime
+) -> dict[str, Counter[date]]:
+    """For each outcome, how many began on each day."""
+    day = (cast(episodes.c.opened_at, BigInteger) // literal_column("86400", Integer)).label("day")
+    query = select(episodes.c.outcome, day, func.count()).where(*_since(repository_id, kind, since))
+    counts: dict[str, Counter[date]] = {}
+    for outcome, number, count in connection.execute(query.group_by(episodes.c.outcome, day)):
+        counts.setdefault(outcome, Counter())[_EPOCH + timedelta(days=number)] = count
+    return counts
+
+
+def median_time_to_answer(connection: Connection, repository_id: int, since: datetime) -> timedelta | None:
+    seconds = cast(episodes.c.ended_at, Double) - cast(episodes.c.opened_at, Double)
+    query = select(seconds).where(*_since(repository_id, "request", since), episodes.c.outcome == "answered")
+    found = connection.scalars(query).all()
+    return timedelta(seconds=median(found)) if found else None
+
+
+def _find(
+    connection: Connection, conditions: list[ColumnElement[bool]], limit: int, offset: int = 0
+) -> list[Episode]:
+    query = select(episodes).where(*conditions).order_by(episodes.c.opened_at.desc(), episodes.c.key)
+    return [
+        Episode(
+            kind=row.kind,
+            key=row.key,
+            about=from_json(About, row.data),
+            opened_at=row.opened_at,
+            outcome=row.outcome,
+            ended_at=row.ended_at,
+        )
+        for row in connection.execute(query.limit(limit).offset(offset))
+    ]
+
+
+def _this(repository_id: int, kind: Kind, key: str) -> list[ColumnElement[bool]]:
+    return [episodes.c.repository_id == repository_id, episodes.c.kind == kind, episodes.c.key == key]
+
+
+def _since(repository_id: int, kind: Kind, since: datetime) -> list[ColumnElement[bool]]:
+    return [episodes.c.repository_id == repository_id, episodes.c.kind == kind, episodes.c.opened_at >= since]

@@ -1,0 +1,75 @@
+"""A repository as the pages show it: its configuration in force, and whether Usher is paused there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from sqlalchemy import Connection
+
+from bot.engine.files import InForce, in_force_from
+from bot.engine.rulebook import Rulebook
+from bot.model.options import Source
+from bot.model.signals import now
+from bot.model.subjects import Repository
+from bot.store import repositories, switches
+from bot.store.dashboard.summarise import Scope
+from bot.store.repositories import StoredConfiguration
+from bot.web.dashboard.gate import Visitor
+
+
+@dataclass(frozen=True)
+class Listed:
+    """What can be told without reading the configuration."""
+
+    repository: Repository
+    stored: StoredConfiguration | None
+    paused_by: str | None
+
+
+@dataclass(frozen=True)
+class Project(Listed):
+    in_force: InForce
+
+    @property
+    def scope(self) -> Scope:
+        configuration = self.in_force.configuration
+        return Scope(self.repository.id, configuration.rules if configuration else {})
+
+
+class Projects:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.rulebook = rulebook
+        self._parse = lru_cache(256)(self._read_sources)
+
+    def named(self, connection: Connection, full_name: str, visitor: Visitor) -> Project | None:
+        repository_id = readable_id(connection, full_name, visitor)
+        return None if repository_id is None else self.get(connection, repository_id)
+
+    def get(self, connection: Connection, repository_id: int) -> Project | None:
+        found = next(iter(listed(connection, [repository_id])), None)
+        if found is None:
+            return None
+        in_force = InForce()
+        if stored := found.stored:
+            parsed = self._parse(stored.sources)
+            in_force = replace(parsed, errors=parsed.errors or stored.errors, rules_since=stored.rules_since)
+        return Project(found.repository, stored, found.paused_by, in_force)
+
+    def _read_sources(self, sources: tuple[Source, ...]) -> InForce:
+        stored = StoredConfiguration(files_version=0, read_at=now(), sources=sources)
+        return in_force_from(stored, self.rulebook)
+
+
+def readable_id(connection: Connection, full_name: str, visitor: Visitor) -> int | None:
+    """None alike for a repository that is unknown, and for one that the visitor may not read."""
+    repository_id = repositories.id_of(connection, full_name)
+    return repository_id if repository_id is not None and visitor.may_read(repository_id) else None
+
+
+def listed(connection: Connection, ids: Sequence[int]) -> list[Listed]:
+    found = (repositories.get(connection, each) for each in ids)
+    return [
+        Listed(each.repository, each.configuration, switches.paused_by(connection, each.repository.id))
+        for each in found
+        if each
+    ]
