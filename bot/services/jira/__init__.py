@@ -1,0 +1,5 @@
+"""Jira Cloud and Data Center, through the `jira` package."""
+
+from .client import Jira, connect_jira
+
+__all__ = ["Jira", "connect_jira"]
