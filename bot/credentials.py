@@ -4,12 +4,13 @@ import json
 import os
 import tempfile
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from pydantic import TypeAdapter, ValidationError
+from pydantic import SecretStr, TypeAdapter, ValidationError
 
 from bot.errors import UsageError
 from bot.reading.text import decode
@@ -21,10 +22,17 @@ class Credentials:
     api_url: str
     app_id: int
     private_key: str = field(repr=False)
-    webhook_secret: str = field(repr=False)
+    webhook_secret: str | None = field(repr=False)
+    """None for an App that gets no webhooks, so that Usher has to poll."""
+    previous_webhook_secret: str | None = field(default=None, repr=False)
+    public_url: str | None = None
     # GitHub shows these once, when the App is created.
     client_id: str | None = None
     client_secret: str | None = field(default=None, repr=False)
+
+    @property
+    def webhook_secrets(self) -> list[str]:
+        return [each for each in (self.webhook_secret, self.previous_webhook_secret) if each]
 
 
 def credentials_path(settings: Settings) -> Path:
@@ -36,21 +44,33 @@ def find_credentials(settings: Settings) -> Credentials | None:
     given = {
         "USHER_APP_ID": settings.app_id,
         "USHER_PRIVATE_KEY or USHER_PRIVATE_KEY_PATH": settings.private_key or settings.private_key_path,
-        "USHER_WEBHOOK_SECRET": settings.webhook_secret,
     }
-    if not any(given.values()):
-        return _stored(settings)
-    if not (settings.app_id and settings.webhook_secret and all(given.values())):
-        missing = ", and ".join(name for name, value in given.items() if not value)
-        raise UsageError(f"{missing} must be set too; or set no credentials, and use the setup page")
+    secret, previous = _text(settings.webhook_secret), _text(settings.previous_webhook_secret)
+    if not (secret or any(given.values())):
+        stored = _stored(settings)
+        return stored and replace(stored, previous_webhook_secret=previous or stored.previous_webhook_secret)
+    missing = [name for name, value in given.items() if not value]
+    missing += ["USHER_WEBHOOK_SECRET"] * (not secret and not settings.poll)
+    if missing or not settings.app_id:
+        way_out = (
+            "use --poll, which needs no webhooks"
+            if all(given.values())
+            else "set no credentials, and use the setup page"
+        )
+        raise UsageError(f"{', and '.join(missing)} must be set too; or {way_out}")
     return Credentials(
         api_url=settings.github_api_url or GITHUB_API_URL,
         app_id=settings.app_id,
         private_key=_private_key(settings),
-        webhook_secret=settings.webhook_secret.get_secret_value(),
+        webhook_secret=secret,
+        previous_webhook_secret=previous,
         client_id=settings.client_id,
-        client_secret=settings.client_secret.get_secret_value() if settings.client_secret else None,
+        client_secret=_text(settings.client_secret),
     )
+
+
+def _text(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None
 
 
 def save_credentials(credentials: Credentials, path: Path) -> None:
@@ -94,6 +114,8 @@ def _private_key(settings: Settings) -> str:
     return _check_key(key, "USHER_PRIVATE_KEY_PATH")
 
 
+# Credentials are read again and again, and loading a key takes tens of milliseconds.
+@lru_cache(2)
 def _check_key(pem: str, source: str) -> str:
     try:
         is_rsa = isinstance(load_pem_private_key(pem.encode(), password=None), RSAPrivateKey)

@@ -2,28 +2,41 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 import aiohttp
 import structlog
-from filelock import FileLock, Timeout
 
-from bot.credentials import Credentials
-from bot.engine.files import RepositoryFiles
+from bot.credentials import Credentials, find_credentials
+from bot.engine import observing
+from bot.engine.blocks import share_blocks
+from bot.engine.files import ConfigurationSource, RepositoryFiles
 from bot.engine.reconcile import reconcile
 from bot.engine.rulebook import Rulebook
+from bot.engine.sweep import Sweeper
 from bot.engine.visit import Engine
 from bot.errors import Postponed, ServiceError, UsageError
 from bot.services.ci.systems import connect_systems
 from bot.services.github.app import GitHubApp
-from bot.settings import Settings
-from bot.store.database import Database
+from bot.services.github.token import TokenReader
+from bot.settings import GITHUB_API_URL, Settings
+from bot.store.database import Database, DatabaseUnavailable
+from bot.store.periodic import run_every
+from bot.store.pruning import keep_pruned
 from bot.store.queue import Pacing, Queue
-from bot.store.sqlite_queue import SqliteQueue
+from bot.store.queues import open_queue
+from bot.store.traffic import installations, watches
+
+if TYPE_CHECKING:
+    from bot.services.jira import Jira
 
 log = structlog.get_logger()
+
+Role = Literal["all", "web", "worker"]
 
 
 class Service:
@@ -34,75 +47,173 @@ class Service:
         settings: Settings,
         rulebook: Rulebook,
         pacing: Pacing,
+        role: Role,
         database: Database,
+        queue: Queue,
         session: aiohttp.ClientSession,
     ) -> None:
         self.settings = settings
         self.database = database
+        self.queue = queue
         self.session = session
-        self.queue: Queue = SqliteQueue(database, pacing)
         self.ci_systems = connect_systems(settings, session)
+        self.jira = _connect_jira(settings, pacing)
         self.credentials: Credentials | None = None
-        self.app: GitHubApp | None = None
+        self.app: GitHubApp | TokenReader | None = None
         self._rulebook = rulebook
         self._pacing = pacing
-        self._working: asyncio.Task[None] | None = None
+        self._role = role
+        self._files = RepositoryFiles(database, queue, rulebook, pacing)
+        self._tasks: list[asyncio.Task[None]] = []
 
     @property
     def is_working(self) -> bool:
-        return self._working is not None and not self._working.done()
+        return self.app is not None and not any(task.done() for task in self._tasks)
 
-    def activate(self, credentials: Credentials) -> None:
-        self.credentials, self.app = credentials, GitHubApp(self.session, credentials, self._pacing.settle)
+    @property
+    def polls(self) -> bool:
+        return self.settings.poll or not (self.credentials and self.credentials.webhook_secret)
+
+    async def activate(self, credentials: Credentials) -> None:
+        self.credentials = credentials
+        await self._start(GitHubApp(self.session, credentials, self._pacing.settle), self._files)
+
+    async def observe(self, observed: observing.Observed) -> None:
+        # Its jobs would be used up here, with nothing written.
+        if await self.database.read(watches.any_installed):
+            raise UsageError(
+                "this database belongs to an App; give --repo another USHER_DATA_DIR or USHER_DATABASE_URL"
+            )
+        reader = TokenReader(self.session, self.settings.github_api_url or GITHUB_API_URL, observed.token)
+        files = await observing.prepare(reader, observed, self._files, self._rulebook)
+        for repository in reader.observed:
+            if not self.settings.serves(repository.owner):
+                raise UsageError(f"USHER_OWNERS leaves out the owner of {repository.full_name}")
+        await self._start(reader, files)
+
+    def follow_credentials(self, read_settings: Callable[[], Settings]) -> None:
+        """So that the key and the webhook secret change without a restart."""
+        self._keep("Reading the credentials", partial(self._follow_credentials, read_settings))
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self.jira:
+            self.jira.close()
+
+    async def _start(self, app: GitHubApp | TokenReader, files: ConfigurationSource) -> None:
+        self.app = app
         engine = Engine(
-            app=self.app,
+            app=app,
             database=self.database,
             queue=self.queue,
             rulebook=self._rulebook,
-            files=RepositoryFiles(self.database, self.queue, self._rulebook, self._pacing),
+            files=files,
             pacing=self._pacing,
             settings=self.settings,
             ci_systems=self.ci_systems,
+            jira=self.jira,
+            only_observes=app.only_reads,
         )
-        self._working = asyncio.create_task(self._work(engine))
+        interval = self._pacing.poll_every if self.polls else self._pacing.sweep_every
+        if interval:
+            await self.database.write(installations.note_start, polls=self.polls)
+        self._keep("The workers", partial(self._work, engine))
+        if self._role == "web":
+            return
+        self._keep("Pruning", partial(keep_pruned, self.database, self.settings.keep_days))
+        if interval:
+            self._keep("Sharing rate limits", partial(self._share_blocks, app))
+            self._keep("The sweep", partial(self._sweep, engine, app, interval))
+
+    def _keep(self, what: str, work: Callable[[], Awaitable[None]]) -> None:
+        async def run() -> None:
+            try:
+                await work()
+            except Exception:
+                log.exception("A part of Usher has stopped, and needs a restart", part=what)
+
+        self._tasks.append(asyncio.create_task(run()))
 
     async def _work(self, engine: Engine) -> None:
         try:
             log.info("Signed in to GitHub", app=await engine.app.identify())
         except (ServiceError, Postponed) as error:
             log.error("Cannot sign in to GitHub yet; webhooks are stored meanwhile", reason=str(error))
-        try:
-            await self.queue.work(partial(reconcile, engine), self.settings.workers)
-        except Exception:
-            log.exception("The workers have stopped")
+        if self._role == "web":
+            await asyncio.Future()
+        await self.queue.work(partial(reconcile, engine), self.settings.workers)
 
-    async def stop(self) -> None:
-        if self._working:
-            self._working.cancel()
-            await asyncio.wait([self._working])
+    async def _sweep(self, engine: Engine, app: GitHubApp | TokenReader, interval: timedelta) -> None:
+        sweep = Sweeper(engine, app, interval, polls=self.polls).run
+        # It never ends, so whichever replica gets it keeps it.
+        await (
+            run_every(self.database, "sweep", self._pacing.settle, sweep)
+            if self.database.is_shared
+            else sweep()
+        )
+
+    async def _share_blocks(self, app: GitHubApp | TokenReader) -> None:
+        while True:
+            with contextlib.suppress(DatabaseUnavailable):
+                await share_blocks(self.database, app.clients, app.installation)
+            await asyncio.sleep(self._pacing.first_back_off.total_seconds())
+
+    async def _follow_credentials(self, read_settings: Callable[[], Settings]) -> None:
+        complaint = None
+        while True:
+            await asyncio.sleep(self._pacing.settle.total_seconds())
+            try:
+                self._rotate(await asyncio.to_thread(lambda: find_credentials(read_settings())))
+                complaint = None
+            except UsageError as error:
+                if str(error) != complaint:
+                    log.error("The new credentials cannot be used, so the old ones stay", reason=str(error))
+                complaint = str(error)
+
+    def _rotate(self, found: Credentials | None) -> None:
+        old = self.credentials
+        if not (found and old and isinstance(self.app, GitHubApp)):
+            return
+        if (found.app_id, bool(found.webhook_secret)) != (old.app_id, bool(old.webhook_secret)):
+            raise UsageError("another App, or turning webhooks on or off, needs a restart")
+        self.credentials = new = replace(
+            old,
+            private_key=found.private_key,
+            webhook_secret=found.webhook_secret,
+            previous_webhook_secret=found.previous_webhook_secret,
+        )
+        if new != old:
+            self.app.use_key(new)
+            log.info("The new credentials are in use")
+
+
+def _connect_jira(settings: Settings, pacing: Pacing) -> "Jira | None":
+    if not any(value for name, value in settings if name.startswith("jira_")):
+        return None
+    # Its package takes memory that most servers can save.
+    from bot.services.jira import connect_jira
+
+    return connect_jira(
+        settings,
+        patience=pacing.jira_patience,
+        cool_down=pacing.first_back_off * 15,
+        cache_for=pacing.settle * 10,
+    )
 
 
 @contextlib.asynccontextmanager
-async def open_service(settings: Settings, rulebook: Rulebook, pacing: Pacing) -> AsyncIterator[Service]:
+async def open_service(
+    settings: Settings, rulebook: Rulebook, pacing: Pacing, role: Role = "all"
+) -> AsyncIterator[Service]:
     async with contextlib.AsyncExitStack() as stack:
         database = await Database.open(settings.database)
         stack.push_async_callback(database.close)
-        stack.enter_context(_sole_server(database.path))
+        if role != "all" and not database.is_shared:
+            raise UsageError(f"--role {role} needs PostgreSQL in USHER_DATABASE_URL")
+        queue = await stack.enter_async_context(open_queue(database, pacing))
         session = await stack.enter_async_context(aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()))
-        service = Service(settings, rulebook, pacing, database, session)
+        service = Service(settings, rulebook, pacing, role, database, queue, session)
         stack.push_async_callback(service.stop)
         yield service
-
-
-@contextlib.contextmanager
-def _sole_server(database: Path) -> Iterator[None]:
-    """A second server would take the first one's running jobs for interrupted ones."""
-    lock = FileLock(f"{database.resolve()}.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise UsageError(f"USHER_DATABASE_URL: another Usher is already serving from {database}") from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -3,30 +3,77 @@
 import asyncio
 import signal
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.errors import UsageError
 
 if TYPE_CHECKING:
+    from bot.engine.observing import Observed
     from bot.settings import Settings
+    from bot.web.server import Server
 
 
-def serve() -> None:
+class Role(StrEnum):
+    ALL = "all"
+    WEB = "web"
+    WORKER = "worker"
+
+
+def serve(
+    poll: Annotated[
+        bool, typer.Option("--poll", help="Ask GitHub for news every minute. Needs no public address.")
+    ] = False,
+    repo: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="OWNER/NAME",
+            help="Only observe this repository, with GITHUB_TOKEN or gh's token and no App. Repeatable.",
+            show_default=False,
+        ),
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --repo: for one that has no usher.yml.", show_default=False),
+    ] = None,
+    role: Annotated[
+        Role, typer.Option(help="On PostgreSQL: only take webhooks (web), or only run jobs (worker).")
+    ] = Role.ALL,
+) -> None:
     """Take GitHub's webhooks and apply the rules. With no credentials, offer the setup page."""
+    from bot.engine.observing import Observed
     from bot.logging_setup import configure_logging
-    from bot.settings import load_settings
+    from bot.services.github.token import find_token
+    from bot.settings import GITHUB_API_URL, load_settings
 
-    settings = load_settings()
+    def read_settings() -> "Settings":
+        found = load_settings()
+        return found.model_copy(update={"poll": True}) if poll else found
+
+    if config and not repo:
+        raise UsageError("--config goes with --repo; an App reads each repository's .github/usher.yml")
+    if repo and role != Role.ALL:
+        raise UsageError("--repo runs as one process; leave out --role")
+    settings = read_settings()
+    observed = Observed(find_token(settings.github_api_url or GITHUB_API_URL), repo, config) if repo else None
     configure_logging(settings.log_level)
     # Storing a webhook hands over between threads many times; each must not wait 5 ms for a log reader.
     sys.setswitchinterval(0.0002)
     if sys.platform == "win32":
-        asyncio.run(_serve(settings))
+        asyncio.run(_serve(settings, read_settings, role, observed))
     else:
         import uvloop
 
-        uvloop.run(_serve(settings))
+        uvloop.run(_serve(settings, read_settings, role, observed))
 
 
-async def _serve(settings: "Settings") -> None:
+async def _serve(
+    settings: "Settings", read_settings: "Callable[[], Settings]", role: Role, observed: "Observed | None"
+) -> None:
     from bot.engine.rulebook import find_rules
     from bot.store.queue import Pacing
     from bot.web.server import serving
@@ -34,9 +81,26 @@ async def _serve(settings: "Settings") -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with serving(settings, find_rules(), Pacing()) as server:
-        print(f"Usher is listening on {server.url}", flush=True)
-        if server.setup_url:
-            print(f"\nIt has no GitHub App yet. Create one here:\n\n  {server.setup_url}\n")
-            print("To see it at work first, with no account: make demo (or usher demo)", flush=True)
+    async with serving(
+        settings,
+        find_rules(settings),
+        Pacing(),
+        role=role.value,
+        observed=observed,
+        read_settings=read_settings,
+    ) as server:
+        print(_greeting(server), flush=True)
         await stop.wait()
+
+
+def _greeting(server: "Server") -> str:
+    lines = [f"Usher is listening on {server.url}"]
+    if server.setup_url:
+        lines += ["", "It has no GitHub App yet. Create one here:", "", f"  {server.setup_url}", ""]
+        lines += ["To see it at work first, with no account: make demo (or usher demo)"]
+    elif server.dashboard_url:
+        lines += ["It observes what happens from now on, and writes nothing to GitHub or Jira."]
+        lines += [f"Dashboard: {server.dashboard_url}"]
+    elif server.service.polls:
+        lines += ["It asks GitHub for news every minute."]
+    return "\n".join(lines)

@@ -1,6 +1,7 @@
 """Which subject is a webhook about? Only the fields that answer this are read, and no API is called."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any
@@ -9,10 +10,11 @@ import structlog
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
-from bot.model.signals import Cause, CommandComment, Delivery, Signal, digest, now
-from bot.model.subjects import Repository, SubjectKey, SubjectKind, ci_run_key
-from bot.reading.commands import find_commands
-from bot.reading.secrets import redact
+from bot.engine.comments import comment_signal
+from bot.engine.configuration import is_configuration_path
+from bot.model.details import Comment
+from bot.model.signals import Cause, Delivery, Signal, digest, now
+from bot.model.subjects import Repository, SubjectKey, SubjectKind, User, ci_run_key
 from bot.services.ci.systems import CiSystems
 
 log = structlog.get_logger()
@@ -21,8 +23,11 @@ log = structlog.get_logger()
 Id = Annotated[int, Field(gt=0, lt=1 << 63)]
 Sha = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
+SWEEP = "sweep:"
+"""What the id of a signal starts with that stands in for a missed webhook."""
+
 _MOST_COMMITS_LISTED = 20
-_WATCHED = {"configuration": ".github/usher.y", "issues": "issue_template", "pulls": "pull_request_template"}
+_TEMPLATES = {"issues": "issue_template", "pulls": "pull_request_template"}
 _CHANGES = ("closed", "converted_to_draft", "labeled", "unlabeled", "deleted", "transferred")
 
 
@@ -83,7 +88,8 @@ class _Event(BaseModel):
 
     def signal(self, kind: SubjectKind, subject_id: object = "", **details: Any) -> Signal:
         assert self.repository
-        return Signal(subject=SubjectKey(self.repository.id, kind, str(subject_id)), event="", **details)
+        subject = SubjectKey(self.repository.id, kind, str(subject_id))
+        return Signal(id="", subject=subject, event="", **details)
 
     def route(self, app_id: int) -> Signal | None:
         return None
@@ -107,15 +113,21 @@ class _Push(_Event):
         assert self.repository
         if self.ref != f"refs/heads/{self.repository.default_branch}" or self.deleted:
             return None
-        paths = [path.lower() for each in self.commits for path in each.added + each.modified + each.removed]
+        paths = [path for each in self.commits for path in each.added + each.modified + each.removed]
         # A forced push does not list what it took away, and a long list may have been cut.
         unsure = self.forced or len(self.commits) >= _MOST_COMMITS_LISTED
-        touched = tuple(what for what, sign in _WATCHED.items() if any(sign in path for path in paths))
+        touched = kinds_of_file(paths)
         return (
             self.signal("repository", cause="files", sha=self.after, touched=touched)
             if unsure or touched
             else None
         )
+
+
+def kinds_of_file(paths: Iterable[str]) -> tuple[str, ...]:
+    lowered = [path.lower() for path in paths]
+    templates = (kind for kind, sign in _TEMPLATES.items() if any(sign in path for path in lowered))
+    return ("configuration",) * any(map(is_configuration_path, lowered)) + tuple(templates)
 
 
 class _Changes(BaseModel):
@@ -162,26 +174,21 @@ class _Comments(_Event):
     comment: _Comment
 
     def route(self, app_id: int) -> Signal | None:
+        assert self.repository
         issue, comment = self.issue, self.comment
         if comment.user is None or comment.user.type == "Bot":
             return None
         kind: SubjectKind = "issue" if issue.pull_request is None else "pull_request"
-        lines = find_commands(comment.body or "") if self.action == "created" else ()
-        if not lines:
-            by_author = _same_person(comment.user, issue.user)
-            return self.signal(kind, issue.number, cause="author_comment" if by_author else "comment")
-        commands = CommandComment(
-            comment_id=comment.id,
-            lines=tuple(map(redact, lines)),
-            at=comment.created_at,
-        )
-        urgent = any(line.lower().startswith("pause") for line in lines)
-        return self.signal(
-            kind,
-            issue.number,
-            cause="command",
-            commands=commands,
-            urgent=urgent,
+        return comment_signal(
+            SubjectKey(self.repository.id, kind, str(issue.number)),
+            Comment(
+                id=comment.id,
+                author=User(login=comment.user.login),
+                body=comment.body or "",
+                created_at=comment.created_at,
+            ),
+            action=self.action,
+            by_author=_same_person(comment.user, issue.user),
             text_digest=issue.text_digest,
         )
 
@@ -243,14 +250,15 @@ def route(
         sender = event.sender.login if event.sender else ""
         signal = None if sender == own_login else event.route(app_id)
         # A re-run that Usher started finishes with Usher as its sender, and is news all the same.
-        signal = signal or _finished_run(listening, name, body, event.repository.id)
+        signal = signal or finished_run(
+            listening, name, from_json(body) if listening else {}, event.repository.id
+        )
     except ValidationError as invalid:
         error = invalid.errors()[0]
         raise MalformedPayload(f"{'.'.join(map(str, error['loc'])) or 'body'}: {error['msg']}") from None
     if signal is None:
         return None
-    # A command is carried out once per comment, even if it arrives under two delivery ids.
-    signal_id = f"comment:{signal.commands.comment_id}" if signal.commands else f"delivery:{delivery_id}"
+    signal_id = signal.id or f"delivery:{delivery_id}"
     found = event.repository
     return Delivery(
         replace(signal, id=signal_id, event=f"{name}.{event.action}".rstrip("."), sender=sender),
@@ -265,12 +273,20 @@ def route(
     )
 
 
-def _finished_run(listening: CiSystems, name: str, body: bytes, repository_id: int) -> Signal | None:
-    payload = from_json(body) if listening else {}
+def unsuspended(name: str, body: bytes) -> int | None:
+    """The installation, if that is what the webhook says of it."""
+    if name == "installation":
+        with suppress(ValidationError):
+            event = _Event.model_validate_json(body)
+            return event.installation.id if event.installation and event.action == "unsuspend" else None
+    return None
+
+
+def finished_run(listening: CiSystems, name: str, payload: Any, repository_id: int) -> Signal | None:
     for provider, system in listening.items():
         try:
             if run_id := system.finished_run(name, payload):
-                return Signal(subject=ci_run_key(repository_id, provider, run_id), event="")
+                return Signal(id="", subject=ci_run_key(repository_id, provider, run_id), event="")
         except ValidationError:
             raise
         except Exception:

@@ -29,7 +29,8 @@ class Choices(BaseModel):
     )
     organisation: Annotated[str, StringConstraints(strip_whitespace=True)] = Field("", title="Organisation")
     github_url: WebAddress = Field(title="GitHub's address")
-    public_url: WebAddress = Field(title="Usher's public address")
+    poll: bool = False
+    public_url: WebAddress | None = Field(None, title="Usher's public address", validate_default=True)
     retries: bool = False
     jenkins: bool = False
 
@@ -41,12 +42,22 @@ class Choices(BaseModel):
             raise ValueError("must be the name as it appears in the organisation's address")
         return name
 
+    @field_validator("public_url", mode="before")
+    @classmethod
+    def _empty_is_none(cls, url: str | None) -> str | None:
+        return (url or "").strip() or None
+
     @field_validator("public_url")
     @classmethod
-    def _is_reachable(cls, url: str, info: ValidationInfo) -> str:
+    def _is_reachable(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if info.data.get("poll"):
+            return url and url.removesuffix("/webhook")
+        if url is None:
+            raise ValueError("give one, or tick the box to have Usher ask GitHub for news")
         if _is_loopback(url) and not _is_loopback(info.data.get("github_url", GITHUB_URL)):
             raise ValueError(
-                "GitHub cannot reach this machine's own address; give that of a proxy or tunnel to it"
+                "GitHub cannot reach this machine's own address; give that of a proxy or tunnel to it, "
+                "or tick the box to have Usher ask GitHub for news"
             )
         return url.removesuffix("/webhook")
 
@@ -54,18 +65,22 @@ class Choices(BaseModel):
         owner = f"/organizations/{self.organisation}" if self.organisation else ""
         return f"{self.github_url}{owner}/settings/apps/new?state={state}"
 
-    def manifest(self, redirect_url: str) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "url": self.public_url,
-            "description": "Asks for Jira tickets and environment details; retries flaky tests.",
+    def manifest(self, browsers_way: str) -> dict[str, Any]:
+        """`browsers_way` is the address by which the operator reached Usher."""
+        webhooks = {
             "hook_attributes": {"url": f"{self.public_url}/webhook"},
-            "redirect_url": redirect_url,
+            "default_events": _EVENTS + ["workflow_run"] * self.retries + ["status"] * self.jenkins,
+        }
+        return ({} if self.poll else webhooks) | {
+            "name": self.name,
+            "url": self.public_url or self.github_url,
+            "description": "Asks for Jira tickets and environment details; retries flaky tests.",
+            "redirect_url": f"{browsers_way}/setup/callback",
+            "callback_urls": [f"{self.public_url or browsers_way}/dashboard/callback"],
             "public": False,
             "default_permissions": _PERMISSIONS
             | ({"actions": "write"} if self.retries else {})
             | ({"statuses": "read"} if self.jenkins else {}),
-            "default_events": _EVENTS + ["workflow_run"] * self.retries + ["status"] * self.jenkins,
         }
 
 

@@ -1,7 +1,8 @@
 """Put the routes and the service together, and listen."""
 
 import os
-from collections.abc import AsyncIterator
+import secrets
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -9,12 +10,13 @@ from functools import partial
 from aiohttp import web
 
 from bot.credentials import find_credentials
+from bot.engine.observing import Observed
 from bot.engine.rulebook import Rulebook
 from bot.errors import UsageError
-from bot.service import Service, open_service
+from bot.service import Role, Service, open_service
 from bot.settings import Settings
 from bot.store.queue import Pacing
-from bot.web import health, webhook
+from bot.web import dashboard, health, webhook
 from bot.web.setup import Setup
 
 
@@ -23,43 +25,76 @@ class Server:
     service: Service
     url: str
     setup_url: str | None
+    dashboard_url: str | None = None
+    """With no App there is no signing in with GitHub, so this address lets the operator in."""
 
 
 @asynccontextmanager
-async def serving(settings: Settings, rulebook: Rulebook, pacing: Pacing) -> AsyncIterator[Server]:
+async def serving(
+    settings: Settings,
+    rulebook: Rulebook,
+    pacing: Pacing,
+    *,
+    role: Role = "all",
+    observed: Observed | None = None,
+    read_settings: Callable[[], Settings] | None = None,
+) -> AsyncIterator[Server]:
     """On leaving, the port closes first; then running jobs finish, and the database closes last."""
-    credentials = find_credentials(settings)
-    async with open_service(settings, rulebook, pacing) as service:
+    credentials = None if observed else find_credentials(settings)
+    needs_setup = not (credentials or observed)
+    if role != "all" and not credentials:
+        raise UsageError(
+            f"--role {role} needs an App's credentials: set USHER_APP_ID, the key and the secret"
+        )
+    key = secrets.token_urlsafe(24) if observed else None
+    async with open_service(settings, rulebook, pacing, role) as service:
         setup = Setup(service)
-        if credentials is None:
+        if needs_setup:
             setup.require_a_place_for_credentials()
+        application = _application(service)
+        if role != "worker":
+            _add_public_routes(application, service, setup)
+            dashboard.mount(application, service, rulebook, operator_key=key)
         # No access log: the setup page's address holds its token.
-        runner = web.AppRunner(_application(service, setup), access_log=None, shutdown_timeout=1)
+        runner = web.AppRunner(application, access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
+            if observed:
+                await service.observe(observed)
+            elif credentials:
+                # Before the port opens, or the first webhooks would be turned away.
+                await service.activate(credentials)
             url = await _listen(runner, settings)
-            if credentials:
-                service.activate(credentials)
-            yield Server(service, url, None if credentials else f"{url}/setup?token={setup.token}")
+            if not observed:
+                service.follow_credentials(read_settings or (lambda: settings))
+            setup_url = f"{url}/setup?token={setup.token}" if needs_setup else None
+            yield Server(service, url, setup_url, key and f"{url}/dashboard/enter?key={key}")
         finally:
             await runner.cleanup()
 
 
-def _application(service: Service, setup: Setup) -> web.Application:
+def _application(service: Service) -> web.Application:
     application = web.Application(client_max_size=webhook.LARGEST_BODY + 1)
     application.add_routes(
         [
-            web.post("/webhook", partial(webhook.receive, service)),
             web.get("/healthz", partial(health.healthy, service)),
             web.get("/readyz", partial(health.ready, service)),
             web.get("/metrics", partial(health.report_metrics, service)),
+        ]
+    )
+    return application
+
+
+def _add_public_routes(application: web.Application, service: Service, setup: Setup) -> None:
+    application.add_routes(
+        [
+            web.post("/webhook", partial(webhook.receive, service)),
             web.get("/", setup.home),
             web.get("/setup", setup.form),
             web.post("/setup", setup.review),
             web.get("/setup/callback", setup.callback, allow_head=False),
         ]
     )
-    return application
 
 
 async def _listen(runner: web.AppRunner, settings: Settings) -> str:

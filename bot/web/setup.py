@@ -53,8 +53,8 @@ class Setup:
             raise UsageError(f"USHER_DATA_DIR: cannot write to {folder}")
 
     async def home(self, request: web.Request) -> web.Response:
-        if self._service.credentials:
-            return _message(200, "Usher is running", "It takes GitHub's webhooks at /webhook.")
+        if self._service.app:
+            return web.Response(status=302, headers={"Location": "dashboard"})
         return _message(
             200, "Usher is not set up yet", "Open the setup address that it printed in its terminal."
         )
@@ -67,6 +67,7 @@ class Setup:
             "github_url": github_url_of(self._settings.github_api_url),
             "public_url": self._settings.public_url or "",
             "retries": "on",
+            "poll": "on" if self._settings.poll else "",
         }
         return self._form(200, values, [])
 
@@ -90,14 +91,14 @@ class Setup:
         # It is the browser that comes back, so by the way it came, through any proxy or tunnel.
         origin = request.headers.get("Origin", "null")
         origin = str(request.url.origin()) if origin == "null" else origin
-        base = choices.public_url if choices.public_url.startswith(f"{origin}/") else origin
-        manifest = choices.manifest(f"{base}/setup/callback")
+        public_url = choices.public_url or ""
+        manifest = choices.manifest(public_url if public_url.startswith(f"{origin}/") else origin)
         action = choices.creation_url(state)
         return _page(200, "review.html", action=action, manifest=manifest, manifest_json=json.dumps(manifest))
 
     async def callback(self, request: web.Request) -> web.Response:
         async with self._converting:
-            if self._service.credentials:
+            if self._service.app:
                 return _closed()
             choices, code = self._offers.get(request.query.get("state", "")), request.query.get("code")
             if choices is None or not code:
@@ -111,14 +112,15 @@ class Setup:
                 return _message(
                     502, "GitHub did not hand over the App", f"{error}. Reload this page to try again."
                 )
-            return await self._adopt(app, api_url)
+            return await self._adopt(app, api_url, choices)
 
-    async def _adopt(self, app: Mapping[str, Any], api_url: str) -> web.Response:
+    async def _adopt(self, app: Mapping[str, Any], api_url: str, choices: Choices) -> web.Response:
         credentials = Credentials(
             api_url=api_url,
             app_id=app["id"],
             private_key=app["pem"],
-            webhook_secret=app["webhook_secret"],
+            webhook_secret=None if choices.poll else app["webhook_secret"],
+            public_url=choices.public_url,
             client_id=app.get("client_id"),
             client_secret=app.get("client_secret"),
         )
@@ -128,7 +130,7 @@ class Setup:
         except OSError as error:
             unsaved = error.strerror
             log.error("The App's credentials could not be saved", path=str(path), reason=unsaved)
-        self._service.activate(credentials)
+        await self._service.activate(credentials)
         return _page(
             200,
             "done.html",
@@ -141,7 +143,7 @@ class Setup:
         )
 
     def _refusal(self, token: str | None) -> web.Response | None:
-        if self._service.credentials:
+        if self._service.app:
             return _closed()
         if not secrets.compare_digest((token or "").encode(errors="replace"), self.token.encode()):
             return _message(
@@ -157,7 +159,7 @@ class Setup:
 
 
 def _closed() -> web.Response:
-    return _message(410, "Setup is closed", "Usher already has its App.")
+    return _message(410, "Setup is closed", "Usher is running already.")
 
 
 def _message(status: int, heading: str, text: str) -> web.Response:

@@ -15,6 +15,8 @@ from bot.errors import Refused, Unavailable, Uninstalled
 from bot.model.signals import now
 from bot.model.subjects import User
 from bot.services.github.client import Client, Transport
+from bot.services.github.listings import Installation, Listed
+from bot.services.github.quota import metered
 
 # A JWT lasts 9 minutes from now, a token an hour. Counting from our own clock makes skew harmless.
 _JWT_SECONDS = 7 * 60
@@ -28,18 +30,35 @@ class GitHubApp:
         self.id = credentials.app_id
         self.login: str | None = None
         """Known once `identify` has succeeded, or Usher has written a comment."""
+        self.only_reads = False
         self._identified_at = now()
         self._name_trusted_for = name_trusted_for
         self._transport = Transport(session, credentials.api_url)
-        self._as_app = Client(self._transport, _Jwt(credentials))
-        self._installations: dict[int, Client] = {}
+        self._jwt = _Jwt(credentials)
+        self._as_app = Client(self._transport, self._jwt)
+        self.clients: dict[int, Client] = {}
+        """By installation."""
 
     def installation(self, installation_id: int) -> Client:
-        if installation_id not in self._installations:
-            self._installations[installation_id] = Client(
-                self._transport, _Token(self._as_app, installation_id)
-            )
-        return self._installations[installation_id]
+        if installation_id not in self.clients:
+            client = Client(self._transport, _Token(self._as_app, installation_id))
+            client.quota = metered(installation_id)
+            self.clients[installation_id] = client
+        return self.clients[installation_id]
+
+    def use_key(self, credentials: Credentials) -> None:
+        """Installation tokens outlive the key that they were made with, so they stay."""
+        self._jwt.use(credentials)
+
+    async def installations(self) -> list[Installation]:
+        return [
+            Installation.read(each) async for each in self._as_app.getiter("/app/installations?per_page=100")
+        ]
+
+    async def repositories(self, installation_id: int) -> list[Listed]:
+        path = "/installation/repositories?per_page=100"
+        pages = self.installation(installation_id).getiter(path, iterable_key="repositories")
+        return [Listed.read(each) async for each in pages]
 
     async def identify(self) -> str:
         self._identified_at = now()
@@ -65,6 +84,10 @@ class _Jwt:
     def __init__(self, credentials: Credentials) -> None:
         self._credentials = credentials
         self._cache: TTLCache[None, str] = TTLCache(1, _JWT_SECONDS, timer=time.time)
+
+    def use(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+        self._cache.clear()
 
     async def header(self) -> str:
         if (header := self._cache.get(None)) is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import aiohttp
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from gidgethub import sansio
 from gidgethub.abc import GitHubAPI
 from yarl import URL
@@ -26,10 +26,17 @@ _REDIRECTS = (301, 302, 307, 308)
 
 
 @dataclass(frozen=True)
-class _Response:
+class Response:
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+
+@dataclass(frozen=True)
+class Page:
+    data: Any
+    etag: str | None
+    next_url: str | None
 
 
 class Authoriser(Protocol):
@@ -44,7 +51,7 @@ class Transport:
     def __init__(self, session: aiohttp.ClientSession, api_url: str) -> None:
         self.session = session
         self.api_url = api_url
-        self.cache: LRUCache[tuple[object, str], _Response] = LRUCache(
+        self.cache: LRUCache[tuple[object, str], Response] = LRUCache(
             _CACHE_BYTES, getsizeof=lambda response: len(response.body) + 2048
         )
 
@@ -55,9 +62,35 @@ class Client(GitHubAPI):
         self._transport = transport
         self._authoriser = authoriser
         self.quota = Quota()
+        self.known_labels: TTLCache[tuple[int, str], bool] = TTLCache(10_000, 3600)
+        """Those that exist, by repository id and name in lower case."""
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
+
+    async def page(self, url: str) -> tuple[Any, str | None]:
+        """One page's JSON, and the address of the next."""
+        data, more, _ = await self._make_request("GET", url, {}, b"", sansio.accept_format())
+        return data, more
+
+    async def changed_page(
+        self, template: str, variables: Mapping[str, Any], *, etag: str | None = None
+    ) -> Page | None:
+        """None if it still has this ETag, which costs no quota. Too big and too many for the cache."""
+        url = sansio.format_url(template, variables, base_url=self.base_url)
+        headers = sansio.create_headers(self.requester) | ({"if-none-match": etag} if etag else {})
+        response = await self._send("GET", url, headers, b"")
+        if response.status == 304:
+            return None
+        if response.status >= 300:
+            raise _error(response)
+        try:
+            data, _, more = sansio.decipher_response(response.status, response.headers, response.body)
+        except ValueError:
+            data = None
+        if not isinstance(data, list | dict):
+            raise Unavailable("GitHub's answer was not JSON")
+        return Page(data, response.headers.get("etag"), more)
 
     async def download(self, template: str, variables: Mapping[str, str]) -> AsyncIterator[bytes]:
         """Stream what GitHub redirects to. That address is signed: it gets no token, and is never logged."""
@@ -98,7 +131,7 @@ class Client(GitHubAPI):
             cache[cache_key] = response
         return response.status, response.headers, response.body
 
-    async def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> _Response:
+    async def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
         # Paging and redirects name whole addresses, and the token must not follow them elsewhere.
         if URL(url).origin() != URL(self.base_url).origin():
             raise Unavailable("GitHub pointed to another host; check USHER_GITHUB_API_URL", in_doubt=False)
@@ -114,7 +147,7 @@ class Client(GitHubAPI):
             self._authoriser.rejected(headers["authorization"])
         return response
 
-    async def _exchange(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> _Response:
+    async def _exchange(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
         try:
             async with self._transport.session.request(
                 method,
@@ -132,7 +165,7 @@ class Client(GitHubAPI):
                 f"GitHub did not answer ({type(error).__name__})", in_doubt=not never_sent
             ) from None
         metrics.github_requests.labels(method, response.status).inc()
-        return _Response(response.status, response.headers, content)
+        return Response(response.status, response.headers, content)
 
 
 def _json(body: bytes) -> Any:
@@ -142,12 +175,12 @@ def _json(body: bytes) -> Any:
         return None
 
 
-def _message(response: _Response) -> str:
+def _message(response: Response) -> str:
     data = _json(response.body) if response.status >= 300 else None
     return one_line(str(data.get("message", ""))) if isinstance(data, dict) else ""
 
 
-def _error(response: _Response) -> Exception:
+def _error(response: Response) -> Exception:
     status = response.status
     message = f"GitHub answered {status} {_message(response)}".strip()
     if status in _REDIRECTS:

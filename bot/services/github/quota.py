@@ -1,8 +1,9 @@
 """Track one installation's rate limits. Nothing here sleeps: a wait puts the job back in the queue."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 
+from bot import metrics
 from bot.errors import Postponed
 from bot.model.signals import now
 
@@ -11,20 +12,29 @@ _SHORTEST_WAIT = timedelta(seconds=1)
 _LONGEST_WAIT = timedelta(hours=1)
 
 
+def metered(installation_id: int) -> "Quota":
+    return Quota(lambda remaining: metrics.api_budget.labels(installation_id).set(remaining))
+
+
 class Quota:
-    def __init__(self) -> None:
-        self._blocked_until: datetime | None = None
+    def __init__(self, gauge: Callable[[int], None] | None = None) -> None:
+        self._gauge = gauge
+        self.blocked_until: datetime | None = None
         self._low_until: datetime | None = None
         self._strikes = 0
 
     def require(self) -> None:
-        if self._blocked_until and self._blocked_until > now():
-            raise Postponed("GitHub's rate limit", self._blocked_until)
+        if self.blocked_until and self.blocked_until > now():
+            raise Postponed("GitHub's rate limit", self.blocked_until)
 
     def require_spare(self) -> None:
         """For background work, which leaves the last fifth to pull requests and issues."""
         if self._low_until and self._low_until > now():
             raise Postponed("less than a fifth of GitHub's quota is left", self._low_until)
+
+    def block(self, until: datetime) -> None:
+        """Another replica has met the limit, or this one did before a restart."""
+        self.blocked_until = max(self.blocked_until or until, until)
 
     def observe(self, status: int, headers: Mapping[str, str], message: str) -> None:
         """Take in a response, and raise `Postponed` if it is a rate limit."""
@@ -32,7 +42,9 @@ class Quota:
             _number(headers, f"x-ratelimit-{name}") for name in ("limit", "remaining", "reset")
         )
         reset_at = datetime.fromtimestamp(reset, UTC) if reset else None
-        if limit and remaining is not None:
+        if limit and remaining is not None and headers.get("x-ratelimit-resource", "core") == "core":
+            if self._gauge:
+                self._gauge(remaining)
             self._low_until = reset_at if remaining < limit * _RESERVED_SHARE else None
 
         retry_after = _number(headers, "retry-after")
@@ -47,8 +59,8 @@ class Quota:
         else:
             wait = timedelta(minutes=1 << min(self._strikes, 6))
         self._strikes += 1
-        self._blocked_until = now() + min(max(wait, _SHORTEST_WAIT), _LONGEST_WAIT)
-        raise Postponed("GitHub's rate limit", self._blocked_until)
+        self.blocked_until = now() + min(max(wait, _SHORTEST_WAIT), _LONGEST_WAIT)
+        raise Postponed("GitHub's rate limit", self.blocked_until)
 
 
 def _number(headers: Mapping[str, str], name: str) -> int | None:

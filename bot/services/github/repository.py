@@ -1,23 +1,25 @@
 """Everything that Usher reads from, and writes to, one repository."""
 
 import base64
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from bot.errors import Moved, NotFound, Refused
 from bot.model.details import Comment, Commit, LabelChange
 from bot.model.outcomes import Label
-from bot.model.state import CheckRun
+from bot.model.state import Annotation, CheckRun
 from bot.model.subjects import Issue, PullRequest, Repository, User
 from bot.services.github import snapshots
-from bot.services.github.app import GitHubApp
-from bot.services.github.client import Client
+from bot.services.github.access import GitHubAccess
+from bot.services.github.client import Client, Page
 
 CHECK_NAME = "Usher"
 
 _REPOSITORY = "/repos/{owner}/{repo}"
+_MOST_ANNOTATIONS = 50
 _MAINTAINER_ROLES = {"triage", "write", "maintain", "admin"}
 
 
@@ -32,7 +34,7 @@ class FileTooLarge(Exception):
 
 
 class RepositoryApi:
-    def __init__(self, app: GitHubApp, client: Client, repository: Repository) -> None:
+    def __init__(self, app: GitHubAccess, client: Client, repository: Repository) -> None:
         self.app = app
         self.client = client
         self.repository = repository
@@ -43,6 +45,9 @@ class RepositoryApi:
     def pages(self, path: str, key: str | None = None, **variables: Any) -> AsyncIterator[Any]:
         paged = path + ("{&per_page}" if "{?" in path else "{?per_page}")
         return self.client.getiter(*self._address(paged, variables | {"per_page": 100}), iterable_key=key)
+
+    def changes(self, path: str, etag: str | None, **variables: Any) -> Awaitable[Page | None]:
+        return self.client.changed_page(*self._address(path, variables), etag=etag)
 
     async def post(self, path: str, data: Any, **variables: Any) -> Any:
         return await self.client.post(*self._address(path, variables), data=data)
@@ -93,12 +98,27 @@ class RepositoryApi:
             data = await self.get("/collaborators/{login}/permission", login=user.login)
         except NotFound:
             return False
+        except Refused:
+            if not self.app.only_reads:
+                raise
+            return await self._can_be_assigned(user)
         # A custom role has its own name; what it allows shows in the other two fields.
         may_triage = ((data.get("user") or {}).get("permissions") or {}).get("triage", False)
         return bool({data.get("role_name"), data["permission"]} & _MAINTAINER_ROLES or may_triage)
 
+    async def _can_be_assigned(self, user: User) -> bool:
+        """The nearest question that a reader may ask. A member who only reads can pass; no stranger can."""
+        try:
+            await self.get("/assignees/{login}", login=user.login)
+        except Refused:
+            return False
+        return True
+
     async def issue(self, number: int) -> Issue:
-        return snapshots.issue(await self.get("/issues/{number}", number=number), self.repository)
+        data = await self.get("/issues/{number}", number=number)
+        if data.get("pull_request"):
+            raise NotFound(f"number {number} is a pull request", 410)
+        return snapshots.issue(data, self.repository)
 
     async def pull_request(self, number: int) -> PullRequest:
         return snapshots.pull_request(await self.get("/pulls/{number}", number=number), self.repository)
@@ -112,19 +132,41 @@ class RepositoryApi:
     async def closing_commit(self, issue: Issue) -> Commit | None:
         if issue.closed_at is None:
             return None
-        closings = [each for each in await self._events(issue.number) if each["event"] == "closed"]
-        if closings and closings[-1].get("commit_id"):
-            return Commit(sha=closings[-1]["commit_id"], at=issue.closed_at)
-        closer = snapshots.user(closings[-1]["actor"]) if closings else None
+        closing = await self._last_closing(issue.number)
+        if closing.get("commit_id"):
+            return Commit(sha=closing["commit_id"], at=issue.closed_at)
+        closer = snapshots.user(closing["actor"]) if closing else None
         if closer == issue.author and not await self.is_maintainer(issue.author):
             return None
-        until = f"{issue.closed_at:%Y-%m-%dT%H:%M:%SZ}"
+        until = snapshots.timestamp(issue.closed_at)
         with suppress(Refused):
             for head in await self.get(
                 "/commits{?sha,until,per_page}", sha=self.repository.default_branch, until=until, per_page=1
             ):
                 return Commit(sha=head["sha"], at=snapshots.moment(head["commit"]["committer"]["date"]))
         return None
+
+    async def closed_by_commit(self, number: int) -> str | None:
+        return (await self._last_closing(number)).get("commit_id")
+
+    async def _last_closing(self, number: int) -> dict[str, Any]:
+        return next((each for each in reversed(await self._events(number)) if each["event"] == "closed"), {})
+
+    async def branch_commits(self, branch: str, since: datetime, until: datetime) -> list[tuple[str, str]]:
+        """The id and message of the newest hundred; none if the branch is gone."""
+        period = {"since": snapshots.timestamp(since), "until": snapshots.timestamp(until)}
+        try:
+            commits = await self.get(
+                "/commits{?sha,since,until,per_page}", sha=branch, per_page=100, **period
+            )
+        except NotFound:
+            return []
+        return [(each["sha"], each["commit"]["message"]) for each in commits]
+
+    async def commit_messages(self, number: int) -> list[str]:
+        """Oldest first. GitHub lists at most 250 of a pull request's commits."""
+        commits = self.pages("/pulls/{number}/commits", number=number)
+        return [each["commit"]["message"] async for each in commits]
 
     async def contains(self, ref: str, commit: str) -> bool | None:
         try:
@@ -137,6 +179,10 @@ class RepositoryApi:
 
     async def pull_requests(self, owner: str, branch: str) -> list[PullRequest]:
         pages = self.pages("/pulls{?state,head}", state="all", head=f"{owner}:{branch}")
+        return [snapshots.pull_request(each, self.repository) async for each in pages]
+
+    async def open_pull_requests(self) -> list[PullRequest]:
+        pages = self.pages("/pulls{?state}", state="open")
         return [snapshots.pull_request(each, self.repository) async for each in pages]
 
     async def changed_paths(self, number: int) -> AsyncIterator[str]:
@@ -173,16 +219,19 @@ class RepositoryApi:
         return sorted(changes, key=lambda change: (change.at, change.id))
 
     async def find_check(self, sha: str) -> int | None:
+        if self.app.only_reads:
+            return None
         path = "/commits/{sha}/check-runs{?check_name,app_id}"
         async for check in self.pages(path, "check_runs", sha=sha, check_name=CHECK_NAME, app_id=self.app.id):
             return int(check["id"])
         return None
 
     async def create_check(self, check: CheckRun) -> int:
-        data = {"name": CHECK_NAME, "head_sha": check.sha} | _check_result(check)
+        data = {"name": CHECK_NAME, "head_sha": check.sha} | _check_result(check, check.annotations)
         return int((await self.post("/check-runs", data))["id"])
 
     async def update_check(self, check_id: int, check: CheckRun) -> None:
+        """Without its annotations, which GitHub would add to those that are there."""
         await self.client.patch(
             *self._address("/check-runs/{id}", {"id": check_id}), data=_check_result(check)
         )
@@ -205,18 +254,21 @@ class RepositoryApi:
     async def update_issue(self, number: int, **changes: str) -> None:
         await self.client.patch(*self._address("/issues/{number}", {"number": number}), data=changes)
 
+    async def retitle(self, number: int, title: str) -> None:
+        await self.client.patch(*self._address("/pulls/{number}", {"number": number}), data={"title": title})
+
     async def react(self, comment_id: int, reaction: str) -> None:
         await self.post("/issues/comments/{id}/reactions", {"content": reaction}, id=comment_id)
 
     async def add_label(self, number: int, label: Label) -> None:
-        try:
-            await self.get("/labels/{name}", name=label.name)
-        except NotFound:
+        known = (self.repository.id, label.name.casefold())
+        if known not in self.client.known_labels:
             await self._create_label(label)
+            self.client.known_labels[known] = True
         await self.post("/issues/{number}/labels", {"labels": [label.name]}, number=number)
 
     async def _create_label(self, label: Label) -> None:
-        # Another job may have just created it; and adding a label that is missing makes a grey one.
+        # Adding a label that is missing makes a grey one. Asking first would cost a request more.
         with suppress(Refused):
             await self.post(
                 "/labels", {"name": label.name, "color": label.color, "description": label.description}
@@ -227,6 +279,17 @@ class RepositoryApi:
             await self.client.delete(*self._address("/issues/{n}/labels/{name}", {"n": number, "name": name}))
 
 
-def _check_result(check: CheckRun) -> dict[str, Any]:
-    output = {"title": check.title, "summary": check.summary}
+def _check_result(check: CheckRun, annotations: Sequence[Annotation] = ()) -> dict[str, Any]:
+    output: dict[str, Any] = {"title": check.title, "summary": check.summary}
+    if annotations:
+        output["annotations"] = [
+            {
+                "path": each.path,
+                "start_line": each.line,
+                "end_line": each.line,
+                "annotation_level": "failure",
+                "message": each.message,
+            }
+            for each in annotations[:_MOST_ANNOTATIONS]
+        ]
     return {"status": "completed", "conclusion": check.conclusion, "output": output}

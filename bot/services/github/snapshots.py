@@ -1,6 +1,6 @@
 """GitHub's JSON, as our own plain data."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from bot.model.details import Comment
@@ -12,6 +12,10 @@ Json = dict[str, Any]
 
 def moment(text: str | None) -> datetime:
     return datetime.fromisoformat(text) if text else now()
+
+
+def timestamp(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def user(data: Json | None) -> User:
@@ -43,6 +47,8 @@ def pull_request(data: Json, home: Repository) -> PullRequest:
         base_branch=data["base"]["ref"],
         draft=data.get("draft", False),
         merged=bool(data.get("merged_at")),
+        changed_lines=data["additions"] + data["deletions"] if "additions" in data else None,
+        closed_at=moment(data["closed_at"]) if data.get("closed_at") else None,
     )
 
 

@@ -1,0 +1,70 @@
+"""Note what a job saw, for a sweep to compare with GitHub's lists; and why it ran, for the breaker."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from bot.engine.breaker import origin_of
+from bot.engine.visit import Visit
+from bot.model.signals import digest
+from bot.model.subjects import CiRun, Conversation, PullRequest
+from bot.store.traffic import looks, writes
+from bot.store.traffic.looks import Look
+from bot.store.traffic.writes import PROMPT, Write
+
+REMEMBERED_FOR = timedelta(days=90)
+
+
+def look_at(subject: Conversation, own_login: str | None, at: datetime) -> Look:
+    """Leaves out what moves without any rule caring, or through Usher's own writes."""
+    parts = [subject.title, "" if subject.author.login == own_login else subject.body]
+    head = None
+    if isinstance(subject, PullRequest):
+        head = subject.head_sha
+        parts += [head, subject.base_branch, str(subject.draft)]
+    return Look(
+        at=at,
+        fingerprint=digest(*parts, str(subject.is_open)),
+        labels=frozenset(label.casefold() for label in subject.labels),
+        is_open=subject.is_open,
+        head_sha=head,
+    )
+
+
+@asynccontextmanager
+async def noting(visit: Visit) -> AsyncIterator[None]:
+    """A look that ends in an error is not noted, so a sweep still finds what it was about."""
+    labels_before = set(visit.state.labels_on)
+    yield
+    await visit.engine.database.write(_save, visit, _look(visit, labels_before))
+
+
+def _look(visit: Visit, labels_before: set[str]) -> Look | None:
+    subject, labels_after = visit.subject, visit.state.labels_on
+    if isinstance(subject, Conversation):
+        look = look_at(subject, visit.engine.app.login, visit.now)
+        added, removed = labels_after - labels_before, labels_before - labels_after
+        return replace(look, labels=(look.labels | added) - removed)
+    match visit.key.kind:
+        # A run that a rule only learned from has still to be judged.
+        case "ci_run" if any(signal.rule is None for signal in visit.signals):
+            attempt = subject.attempt - (subject.conclusion is None) if isinstance(subject, CiRun) else None
+            return Look(at=visit.now, attempt=attempt)
+        case "repository" if touched := {each for signal in visit.signals for each in signal.touched}:
+            return Look(at=visit.now, touched=tuple(sorted(touched)))
+        case "merge_group":
+            return Look(at=visit.now)
+    return None
+
+
+def _save(connection: Connection, visit: Visit, look: Look | None) -> None:
+    key, origin = visit.key, origin_of(visit.signals)
+    if origin != "wake":
+        prompt = Write(installation_id=visit.known.installation_id, subject=key, lane=PROMPT, origin=origin)
+        writes.record(connection, prompt, visit.now)
+    if look:
+        looks.save(connection, key, look)
+        looks.forget(connection, key.repository_id, look.at - REMEMBERED_FOR)

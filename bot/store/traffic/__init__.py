@@ -1,0 +1,1 @@
+"""What replicas share about their traffic with GitHub."""

@@ -1,0 +1,62 @@
+"""For each installation: when it was last swept, and until when GitHub has shut it out."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlalchemy import Connection, select, update
+
+from bot.model.signals import now
+from bot.store.sql import insert_new, upsert
+from bot.store.tables import installations
+
+ALL = -1
+"""The row about the list of installations itself."""
+
+
+def note_start(connection: Connection, *, polls: bool) -> None:
+    """Webhooks may have been missed before any start but the very first."""
+    is_first = insert_new(connection, installations, id=ALL, swept_at=now(), sweep_wanted=False)
+    if polls or not is_first:
+        want_sweep(connection, ALL)
+
+
+def want_sweep(connection: Connection, installation_id: int) -> None:
+    upsert(connection, installations, {"id": installation_id, "sweep_wanted": True})
+
+
+def wanted_sweeps(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(installations.c.id).where(installations.c.sweep_wanted)))
+
+
+def swept_at(connection: Connection, installation_id: int) -> datetime | None:
+    """When its last complete sweep began."""
+    query = select(installations.c.swept_at).where(installations.c.id == installation_id)
+    found: datetime | None = connection.scalar(query)
+    return found
+
+
+def note_sweep(connection: Connection, installation_id: int, at: datetime) -> None:
+    upsert(connection, installations, {"id": installation_id, "swept_at": at}, sweep_wanted=False)
+
+
+def note_listing(
+    connection: Connection, created_at: Mapping[int, datetime], at: datetime, granted: set[int]
+) -> None:
+    """A new installation's past begins when it was made, but not before the listing that lacked it."""
+    previous = swept_at(connection, ALL) or at
+    known = set(connection.scalars(select(installations.c.id).where(installations.c.swept_at.is_not(None))))
+    for installation_id in created_at.keys() - known:
+        note_sweep(connection, installation_id, min(max(previous, created_at[installation_id]), at))
+    note_sweep(connection, ALL, at)
+    connection.execute(
+        update(installations).where(installations.c.id.in_(granted)).values(sweep_wanted=False)
+    )
+
+
+def blocks(connection: Connection) -> dict[int, datetime]:
+    query = select(installations).where(installations.c.blocked_until > now())
+    return {row.id: row.blocked_until for row in connection.execute(query)}
+
+
+def block(connection: Connection, installation_id: int, until: datetime) -> None:
+    upsert(connection, installations, {"id": installation_id, "blocked_until": until}, sweep_wanted=False)

@@ -1,0 +1,53 @@
+"""Where the sweep stands in each repository."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, select
+
+from bot.model.signals import Signal
+from bot.store.sql import from_json, to_json, upsert
+from bot.store.tables import repositories, signals, watches
+
+
+@dataclass(kw_only=True)
+class Watch:
+    installation_id: int
+    name: str = ""
+    pushed_at: datetime | None = None
+    open_count: int = 0
+    """Of issues and pull requests. Like `pushed_at`, it comes free with the list of repositories."""
+    etags: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] | None = None
+    """A digest of each kind of watched file that the repository has."""
+    configured_at: datetime | None = None
+    """Nothing from before this is Usher's business. None while there is no configuration."""
+    rules_read_at: datetime | None = None
+    rules_arrived_at: datetime | None = None
+    """When the newest rule reached GitHub, which can be long before Usher read it."""
+    swept_at: datetime | None = None
+    """The latest sweep that found anything changed."""
+
+
+def of_installation(connection: Connection, ids: list[int], installation_id: int) -> dict[int, Watch]:
+    """What was watched under another installation says nothing about what this one has missed."""
+    rows = connection.execute(select(watches).where(watches.c.repository_id.in_(ids)))
+    found = {row.repository_id: from_json(Watch, row.data) for row in rows}
+    return {key: watch for key, watch in found.items() if watch.installation_id == installation_id}
+
+
+def save(connection: Connection, repository_id: int, watch: Watch) -> None:
+    upsert(connection, watches, {"repository_id": repository_id, "data": to_json(watch)})
+
+
+def are_news(connection: Connection, found: Sequence[Signal]) -> list[bool]:
+    """False for what a webhook or an earlier sweep has brought already."""
+    named = select(signals.c.position).where(signals.c.id == bindparam("id"))
+    return [connection.scalar(named, {"id": signal.id}) is None for signal in found]
+
+
+def any_installed(connection: Connection) -> bool:
+    """Has an App served any repository from this database?"""
+    query = select(repositories.c.id).where(repositories.c.installation_id > 0).limit(1)
+    return connection.scalar(query) is not None
