@@ -1,0 +1,215 @@
+"""Run the engine over the history, one job at a time, with the clock set to each job's moment."""
+
+import heapq
+import json
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import count
+from tempfile import TemporaryDirectory
+
+import aiohttp
+from sqlalchemy import Connection
+
+from bot.backtest.past.history import History
+from bot.backtest.stand_in import PastActions, StandIn
+from bot.backtest.timeline import Webhook, webhooks
+from bot.backtest.watcher import Watcher
+from bot.backtest.writes import USHER, Writes
+from bot.engine.files import InForce
+from bot.engine.reconcile import reconcile
+from bot.engine.route import route
+from bot.engine.rulebook import Rulebook
+from bot.engine.visit import Engine
+from bot.errors import Postponed, ServiceError
+from bot.flaky.api import ATTEMPTS, BROKEN, REGISTRY, SIGHTINGS
+from bot.model.details import Fact
+from bot.model.options import Configuration, Mode
+from bot.model.signals import Delivery, Signal, now, replayed_time
+from bot.model.subjects import SubjectKey
+from bot.services.ci import actions
+from bot.services.github.repository import RepositoryApi
+from bot.services.github.snapshots import moment, timestamp
+from bot.settings import Settings
+from bot.store import decisions, facts, inbox, repositories
+from bot.store.database import Database
+from bot.store.decisions import Decision
+from bot.store.queue import Backlog, Handler, Pacing, Queue
+from bot.store.repositories import KnownRepository
+
+# A rule that meets the rate limit waits with it, for up to an hour.
+_PACING = Pacing(rule_deadline=timedelta(hours=3), ci_rule_deadline=timedelta(hours=3))
+_MOST_LOOKS_AT_ONE_MOMENT = 20
+_ALL = 1 << 31
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replayed:
+    configuration: Configuration
+    writes: Writes
+    decisions: list[Decision]
+    facts: dict[str, list[Fact]]
+    """Of flaky tests and failed runs, by kind."""
+    logs: dict[str, bool]
+    failed_jobs: dict[SubjectKey, str]
+
+
+class _FromTheStart:
+    """As if Usher had been installed when the period began. Observing records what enforcing would do."""
+
+    def __init__(self, configuration: Configuration, start: datetime) -> None:
+        def acting(mode: Mode) -> Mode:
+            return "enforce" if mode == "observe" else mode
+
+        modes = {rule: acting(mode) for rule, mode in configuration.modes.items()}
+        configuration = replace(configuration, mode=acting(configuration.mode), modes=modes)
+        self._in_force = InForce(configuration, rules_since=dict.fromkeys(configuration.rules, start))
+
+    async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
+        return self._in_force
+
+
+class _Agenda(Queue):
+    """The queue of a replay: nothing waits, the clock jumps."""
+
+    def __init__(self, database: Database) -> None:
+        self.due: list[tuple[datetime, int, SubjectKey]] = []
+        self._database = database
+        self._order = count()
+        self._waiting: set[tuple[datetime, SubjectKey]] = set()
+
+    def schedule(self, subject: SubjectKey, at: datetime) -> None:
+        job = max(at, now()), subject
+        if job not in self._waiting:
+            self._waiting.add(job)
+            heapq.heappush(self.due, (job[0], next(self._order), subject))
+
+    def take(self) -> tuple[datetime, SubjectKey]:
+        at, _, subject = heapq.heappop(self.due)
+        self._waiting.remove((at, subject))
+        return at, subject
+
+    async def accept(self, delivery: Delivery) -> bool:
+        if is_new := await self._database.write(inbox.receive, delivery):
+            self.schedule(delivery.signal.subject, delivery.signal.due_at)
+        return is_new
+
+    async def commit(self, work: Callable[[Connection], Sequence[Signal]]) -> None:
+        def store(connection: Connection) -> list[Signal]:
+            return [signal for signal in work(connection) if inbox.add(connection, signal)]
+
+        for signal in await self._database.write(store):
+            self.schedule(signal.subject, signal.due_at)
+
+    async def work(self, handler: Handler, slots: int) -> None:
+        raise TypeError("the replay takes the jobs itself")
+
+    async def backlog(self) -> Backlog:
+        return Backlog(running=0, due=len(self.due), later=0)
+
+
+async def replay(
+    history: History, configuration: Configuration, rulebook: Rulebook, watcher: Watcher, title: str
+) -> Replayed:
+    start, writes, systems = moment(history.period.start), Writes(), PastActions(history.source)
+    exempt = getattr(configuration.rules.get("jira_link"), "exempt", None)
+    history = replace(history, counts_lines=bool(getattr(exempt, "max_lines", 0)))
+    async with AsyncExitStack() as stack:
+        folder = stack.enter_context(TemporaryDirectory(prefix="usher-backtest-"))
+        database = await Database.open(f"sqlite:///{folder}/store.db", durable=False)
+        stack.push_async_callback(database.close)
+        stack.callback(replayed_time.reset, replayed_time.set(start))
+        agenda = _Agenda(database)
+        engine = Engine(
+            app=StandIn(await stack.enter_async_context(aiohttp.ClientSession()), history, writes),
+            database=database,
+            queue=agenda,
+            rulebook=rulebook,
+            files=_FromTheStart(configuration, start),
+            pacing=_PACING,
+            # Not read from the environment: no Jira and no Jenkins, which know only the present.
+            settings=Settings.model_construct(),
+            ci_systems={actions.NAME: systems},
+        )
+        player = _Player(history, engine, agenda)
+        await player.play(lambda done, total: watcher.step(f"{title} {now():%Y-%m-%d}", done, total))
+        repository_id = history.repository.id
+        return Replayed(
+            configuration=configuration,
+            writes=writes,
+            decisions=await database.read(decisions.latest, repository_id, _ALL),
+            facts={
+                kind: await database.read(facts.find_standing, repository_id, kind, configuration.rules)
+                for kind in (ATTEMPTS, BROKEN, REGISTRY, SIGHTINGS)
+            },
+            logs=systems.logs,
+            failed_jobs=player.failed_jobs,
+        )
+
+
+class _Player:
+    def __init__(self, history: History, engine: Engine, agenda: _Agenda) -> None:
+        self.failed_jobs: dict[SubjectKey, str] = {}
+        self._history = history
+        self._engine = engine
+        self._agenda = agenda
+        self._files: tuple[str | None, str] | None = None
+        self._looks: Counter[SubjectKey] = Counter()
+        """At the present moment."""
+
+    async def play(self, tell: Callable[[int, int], None]) -> None:
+        history, agenda = self._history, self._agenda
+        waiting = deque(await webhooks(history))
+        total, end = len(waiting), moment(history.period.end)
+        installed = Signal(subject=history.repository.key, event="configuration")
+        await agenda.accept(Delivery(installed, history.repository, 1))
+        while waiting or (agenda.due and agenda.due[0][0] <= end):
+            # All that happened in one second is heard before any of it is judged.
+            if waiting and not (agenda.due and agenda.due[0][0] < moment(waiting[0].at)):
+                self._set_clock(moment(waiting[0].at))
+                await self._deliver(waiting.popleft(), str(len(waiting)))
+            else:
+                at, subject = agenda.take()
+                self._set_clock(at)
+                await self._run(subject)
+            tell(total - len(waiting), total)
+
+    def _set_clock(self, at: datetime) -> None:
+        if at != now():
+            self._looks.clear()
+        replayed_time.set(at)
+
+    async def _deliver(self, webhook: Webhook, delivery_id: str) -> None:
+        body = json.dumps(webhook.payload(self._history)).encode()
+        systems = self._engine.ci_systems
+        delivery = route(
+            webhook.event, delivery_id, body, app_id=0, own_login=USHER["login"], ci_systems=systems
+        )
+        if delivery:
+            await self._agenda.accept(delivery)
+
+    async def _run(self, subject: SubjectKey) -> None:
+        self._looks[subject] += 1
+        if self._looks[subject] > _MOST_LOOKS_AT_ONE_MOMENT:
+            # A rule that keeps waking its own subject must not stop the clock.
+            return
+        await self._notice_new_files()
+        try:
+            await reconcile(self._engine, subject)
+            self.failed_jobs.pop(subject, None)
+        except Postponed as postponed:
+            self._agenda.schedule(subject, max(postponed.until, now() + _PACING.rest))
+        except ServiceError as error:
+            self.failed_jobs[subject] = str(error)
+        if outage := self._history.source.patience.outage:
+            raise outage
+
+    async def _notice_new_files(self) -> None:
+        """The engine keeps templates until a push; the owner's are read again each day."""
+        repository, at = self._history.repository, timestamp(now())
+        files = await self._history.branches[repository.full_name].tip(None, at), at[:10]
+        if files != self._files:
+            self._files = files
+            await self._engine.database.write(repositories.mark_files_changed, repository.id)

@@ -1,0 +1,1 @@
+"""What a replay did, as people want to read it."""

@@ -1,0 +1,92 @@
+"""Put the report together."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bot.backtest.choice import Choice
+from bot.backtest.past.history import History
+from bot.backtest.replay import Replayed
+from bot.backtest.report.conversations import conversations
+from bot.backtest.report.failed_runs import failed_runs
+from bot.backtest.report.model import Report
+from bot.backtest.report.reasons import rank
+from bot.flaky.api import BROKEN, REGISTRY, SIGHTINGS, configured_entries, overviews, registry_entries
+from bot.model.markup import plain
+from bot.model.subjects import SubjectKey
+
+
+async def build_report(history: History, tried: Choice, replayed: Replayed) -> Report:
+    start, end = history.period
+    configuration, facts = tried.configuration, replayed.facts
+    opened = [each for each in history.threads.known.values() if start <= each.issue["created_at"] <= end]
+    failed = await failed_runs(history, replayed)
+    entries = [
+        *configured_entries(configuration.rules.get("flaky_retry")),
+        *registry_entries(facts[REGISTRY]),
+    ]
+    return Report(
+        repository=history.repository,
+        period=history.period,
+        configuration_name=tried.name,
+        modes={rule: configuration.mode_of(rule) for rule in configuration.rules},
+        draft=tried.draft,
+        issues=sum(not each.pull for each in opened),
+        pull_requests=sum(bool(each.pull) for each in opened),
+        runs=sum(run.data["created_at"] >= start for run in history.runs.oldest_first),
+        conversations=await conversations(history, replayed),
+        failed_runs=failed,
+        reasons=rank(failed),
+        flaky_tests=overviews(entries, facts[SIGHTINGS], facts[BROKEN]),
+        gaps=list(_gaps(history, replayed)),
+        unchecked=_unchecked(history, replayed),
+    )
+
+
+def _gaps(history: History, replayed: Replayed) -> Iterator[str]:
+    configuration = replayed.configuration
+    if history.runs.refusal:
+        yield f"No CI run was replayed, since the token may not read Actions: {plain(history.runs.refusal)}."
+    if missing := sum(not is_there for is_there in replayed.logs.values()):
+        yield (
+            f"Logs that were missing or had expired: {missing} of {len(replayed.logs)}. "
+            "The installed App would have read them, and might have retried more."
+        )
+    if history.people.roles_are_hidden:
+        yield (
+            "The token may not see people's roles. A maintainer was taken to be anyone who can be assigned "
+            "an issue today, or who had by then merged a pull request or labelled someone else's issue."
+        )
+    if guessed := len(history.heads.guessed):
+        yield (
+            f"Pull requests where no CI run dates some push: {guessed}. The commits' own dates stand in, "
+            "and these can be earlier."
+        )
+    if "jira_link" in configuration.rules:
+        yield (
+            "Jira was not asked, since it shows tickets as they are now. A key counts if its form is right; "
+            "`verify`, `require` and `sync` did nothing."
+        )
+    if "observe" in map(configuration.mode_of, configuration.rules):
+        yield "What is set to `observe` is shown as `enforce` would have done it."
+    if history.threads.live_ushers:
+        yield "Usher is installed here already. Its real comments and labels were left out."
+
+
+def _unchecked(history: History, replayed: Replayed) -> dict[str, list[tuple[str, str]]]:
+    causes: dict[str, dict[SubjectKey, None]] = defaultdict(dict)
+    for entry in replayed.decisions:
+        for rule, cause in entry.could_not_check.items():
+            causes[f"{rule}: {cause}"][entry.subject] = None
+    explained = {key for keys in causes.values() for key in keys}
+    for key, cause in replayed.failed_jobs.items():
+        if key not in explained:
+            causes[cause][key] = None
+    return {cause: [_named(history, key) for key in keys] for cause, keys in causes.items()}
+
+
+def _named(history: History, key: SubjectKey) -> tuple[str, str]:
+    url = history.repository.url
+    if key.kind == "ci_run":
+        run_id = key.id.partition(":")[2]
+        return f"run {run_id}", f"{url}/actions/runs/{run_id}"
+    return (f"#{key.id}", f"{url}/issues/{key.id}") if key.id else ("the repository", url)

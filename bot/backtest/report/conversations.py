@@ -1,0 +1,86 @@
+"""What Usher would have said and done on each issue and pull request."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from bot.backtest.past.history import History
+from bot.backtest.past.threads import Thread, login
+from bot.backtest.replay import Replayed
+from bot.backtest.report.model import Conversation, Deed
+from bot.backtest.writes import Check, Writes
+from bot.engine import render
+from bot.model.markup import code, plain
+from bot.services.github.snapshots import Json
+
+_COLOURS = {"failure": "red", "success": "green"}
+
+
+async def conversations(history: History, replayed: Replayed) -> list[Conversation]:
+    """Newest first."""
+    writes = replayed.writes
+    speakers: dict[int, dict[str, None]] = defaultdict(dict)
+    for entry in replayed.decisions:
+        for rule, findings in (
+            entry.findings.items() if entry.subject.kind in ("issue", "pull_request") else ()
+        ):
+            if any(each.status in ("problem", "note") for each in findings):
+                speakers[int(entry.subject.id)][rule] = None
+    by_commit = defaultdict(list)
+    for check in writes.checks:
+        by_commit[check.sha].append(check)
+
+    found = []
+    for thread in [*history.threads.known.values(), *writes.issues.values()]:
+        heads = {each.sha for each in await history.heads.pushes(thread)} if thread.pull else set()
+        checks = sorted((each for sha in heads for each in by_commit.get(sha, ())), key=lambda each: each.at)
+        conversation = _describe(thread, writes, checks, list(speakers.get(thread.number, ())))
+        if conversation.wordings or conversation.deeds:
+            found.append(conversation)
+    return sorted(found, key=lambda each: (each.at, each.number), reverse=True)
+
+
+def _describe(thread: Thread, writes: Writes, checks: Sequence[Check], rules: list[str]) -> Conversation:
+    issue, is_own = thread.issue, thread.number in writes.issues
+    wordings = writes.wordings.get(thread.number, [])
+    deeds = [*map(_deed, writes.events.get(thread.number, ())), *_turns(checks)]
+    deeds = [Deed(issue["created_at"], "Opened this issue")] * is_own + deeds
+    is_merged = bool(thread.pull and thread.pull["merged_at"])
+    return Conversation(
+        number=thread.number,
+        kind="Usher's own issue" if is_own else "pull request" if thread.pull else "issue",
+        title=issue["title"],
+        url=issue.get("html_url", ""),
+        author="" if is_own else login(issue["user"]),
+        wordings=wordings,
+        deeds=sorted(deeds, key=lambda each: each.at),
+        rules=rules,
+        body=issue["body"] if is_own else "",
+        is_resolved=bool(wordings) and wordings[-1].body == render.comment([]),
+        was_red=any(each.conclusion == "failure" for each in checks),
+        merged_while_red=is_merged and bool(checks) and checks[-1].conclusion == "failure",
+        has_edited_comments=any(
+            each["updated_at"] > each["created_at"] and each["user"] == issue["user"]
+            for each in thread.comments
+        ),
+    )
+
+
+def _deed(event: Json) -> Deed:
+    match event["event"]:
+        case "labeled" | "unlabeled" as kind:
+            what = f"{'Added' if kind == 'labeled' else 'Removed'} the label {code(event['label']['name'])}"
+        case "renamed":
+            what = f"Changed the title to {code(event['rename']['to'], 300)}"
+        case _:
+            what = "Reopened it"
+    return Deed(event["created_at"], what)
+
+
+def _turns(checks: Sequence[Check]) -> Iterator[Deed]:
+    """A check that was green all along is no news."""
+    turns = [next(same) for _, same in groupby(checks, key=lambda each: each.conclusion)]
+    for each in turns[1:] if turns and turns[0].conclusion == "success" else turns:
+        yield Deed(
+            each.at, f"Turned the check {_COLOURS.get(each.conclusion, 'neutral')}: {plain(each.title)}"
+        )

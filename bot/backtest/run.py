@@ -1,0 +1,123 @@
+"""One backtest, from a repository's name to the report."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+import aiohttp
+
+from bot.backtest import choice
+from bot.backtest.cache import open_cache
+from bot.backtest.past.history import History
+from bot.backtest.period import period_until
+from bot.backtest.replay import replay
+from bot.backtest.report.build import build_report
+from bot.backtest.report.changes import compare
+from bot.backtest.report.model import Report
+from bot.backtest.source import Patience, Source
+from bot.backtest.stand_in import StandIn
+from bot.backtest.watcher import Watcher
+from bot.backtest.writes import Writes
+from bot.engine.rulebook import Rulebook
+from bot.errors import Moved, NotFound, Refused, ServiceError, UsageError
+from bot.model.markup import one_line
+from bot.model.signals import digest
+from bot.model.subjects import Repository
+from bot.services.github import snapshots
+from bot.services.github.client import Client
+from bot.services.github.repository import RepositoryApi
+from bot.services.github.token import TokenReader
+
+_NAME = re.compile(r"(?:https?://[^/]+/|git@[^:]+:)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    repository: str
+    api_url: str
+    token: str = field(repr=False)
+    cache: Path
+    since: str = "90d"
+    config: Path | None = None
+    against: Path | None = None
+    refresh: bool = False
+
+
+def repository_name(written: str) -> str:
+    """An address of the repository will do, but only for its name: the server is the operator's setting."""
+    if not (found := _NAME.fullmatch(written.strip())):
+        raise UsageError(f"{one_line(written, 80)!r} names no repository: write OWNER/REPO")
+    return found[1]
+
+
+async def run_backtest(order: Order, rulebook: Rulebook, watcher: Watcher | None = None) -> Report:
+    """Whatever ends it early raises `UsageError`, and loses nothing that was read."""
+    watcher = watcher or Watcher()
+    patience = Patience(watcher)
+    async with aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as session:
+        reader = TokenReader(session, order.api_url, order.token)
+        repository = await _find(reader.client, order, patience)
+        try:
+            github = RepositoryApi(reader, reader.client, repository)
+            return await _run(order, rulebook, github, session, patience, watcher)
+        except Refused as error:
+            raise UsageError(
+                f"{error}. The token needs to read the repository's contents, issues and pull requests"
+            ) from None
+        except ServiceError as error:
+            raise UsageError(f"{error}. Run the same command again to go on from here") from None
+
+
+async def _find(client: Client, order: Order, patience: Patience) -> Repository:
+    """Never from the cache, which must not show a repository to a token that may not read it."""
+    name = repository_name(order.repository)
+    try:
+        try:
+            found, _ = await patience.ask(name, partial(client.page, f"/repos/{name}"), pauses=(1, 2))
+        except Moved as moved:
+            found, _ = await patience.ask(name, partial(client.page, moved.location))
+        return snapshots.repository(found)
+    except NotFound:
+        raise UsageError(f"{name} does not exist at {order.api_url}, or the token may not read it") from None
+    except ServiceError as error:
+        raise UsageError(f"{name} cannot be read at {order.api_url}: {error}") from None
+    except (KeyError, TypeError):
+        raise UsageError(f"{order.api_url} does not answer as GitHub's API does") from None
+
+
+async def _run(
+    order: Order,
+    rulebook: Rulebook,
+    github: RepositoryApi,
+    session: aiohttp.ClientSession,
+    patience: Patience,
+    watcher: Watcher,
+) -> Report:
+    repository, today = github.repository, datetime.now(UTC)
+    # Before the long read, so that a mistake in a file costs no time.
+    period_until(today, order.since)
+    named = partial(choice.named, rulebook=rulebook, github=github, patience=patience)
+    chosen = await (named(order.config) if order.config else choice.own(rulebook, github, patience))
+    other = await named(order.against) if order.against else None
+
+    name = f"{repository.id}-{digest(order.api_url)[:8]}"
+    sitting = f"{repository.full_name} {order.since.strip()}"
+    with open_cache(order.cache, name, sitting, today, order.refresh) as cache:
+        source = Source(github.client, cache, patience, repository.full_name)
+        history = await History.read(repository, period_until(cache.begun_at, order.since), source, watcher)
+        if chosen is None:
+            watcher.step("Drafting a configuration")
+            cached = StandIn(session, history, Writes())
+            present = RepositoryApi(cached, cached.installation(0), repository)
+            chosen = await choice.sensible(rulebook, present, history)
+
+        async def play(tried: choice.Choice, title: str) -> Report:
+            replayed = await replay(history, tried.configuration, rulebook, watcher, title)
+            return await build_report(history, tried, replayed)
+
+        report = await play(chosen, "Replaying")
+        if other:
+            report = replace(report, changes=compare(await play(other, "Replaying the other file"), report))
+    return replace(report, requests=patience.requests)

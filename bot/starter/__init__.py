@@ -1,0 +1,1 @@
+"""A first configuration, from what a repository shows of its habits."""
