@@ -3,10 +3,16 @@
 import re
 
 import pytest
-from pydantic import BaseModel
+from jsonschema import Draft7Validator
+from ruamel.yaml import YAML
+from typer.testing import CliRunner
 
-from bot.engine.configuration import parse_configuration
+from bot.cli import config
+from bot.engine.configuration import parse_sources
+from bot.engine.configuration.reference import reference_page
+from bot.engine.configuration.schema import json_schema
 from bot.engine.rulebook import BUILT_IN_COMMANDS, find_rules
+from bot.model.options import Source
 from bot.settings import Settings
 from tests.support import ROOT, add_rule, open_pull_request, said, say
 
@@ -21,17 +27,20 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", read(name), re.DOTALL)
 
 
-def option_names(model, prefix=""):
-    for name, field in model.model_fields.items():
-        is_group = isinstance(field.default, BaseModel)
-        yield from option_names(field.annotation, f"{name}.") if is_group else [prefix + name]
+@pytest.mark.parametrize(
+    ("command", "name"), [("schema", "usher.schema.json"), ("reference", "configuration-reference.md")]
+)
+def test_the_generated_files_are_fresh(command, name):
+    written = CliRunner().invoke(config.app, [command, "--built-in"]).stdout
+
+    assert read(f"docs/{name}") == written, "run `make reference`"
 
 
-@pytest.mark.parametrize("rule", find_rules().values(), ids=lambda rule: rule.name)
-def test_each_option_has_its_row(rule):
-    section = read("docs/configuration.md").split(f"## `{rule.name}`")[1].split("\n## ")[0]
+def test_each_option_says_what_it_means():
+    rows = [line for line in reference_page(find_rules()).split("\n") if line.startswith("| `")]
 
-    assert re.findall(r"^\| `([\w.]+)` \|", section, re.MULTILINE) == list(option_names(rule.options))
+    assert rows
+    assert [row for row in rows if row.endswith("|  |")] == []
 
 
 def test_each_command_and_setting_is_described():
@@ -42,12 +51,14 @@ def test_each_command_and_setting_is_described():
     assert [name for name in settings if f"`{name}`" not in read("docs/running.md")] == []
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/configuration.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/configuration.md", "docs/jira.md"])
 def test_the_sample_configurations_are_valid(name):
-    samples = [parse_configuration(sample, find_rules()) for sample in blocks(name, "yaml")]
+    samples, schema = blocks(name, "yaml"), Draft7Validator(json_schema(find_rules()))
 
     assert samples
-    assert all(sample.rules for sample in samples)
+    for sample in samples:
+        assert parse_sources([Source(name, sample)], find_rules()).rules
+        schema.validate(YAML(typ="safe").load(sample))
 
 
 async def test_the_sample_rule_works(stage, monkeypatch):

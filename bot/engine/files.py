@@ -1,14 +1,15 @@
 """A repository's configuration: from default branches, cached until a push changes one of its files."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import partial
 from typing import Protocol
 from weakref import WeakValueDictionary
 
 import structlog
+from cachetools import LRUCache
 from sqlalchemy import Connection
 
 from bot.engine.configuration import ConfigurationError, parse_sources
@@ -58,16 +59,19 @@ class GivenConfiguration:
 
 def in_force_from(stored: StoredConfiguration, rulebook: Rulebook) -> InForce:
     """From the store alone, so as of the last time that Usher had a reason to look."""
-    return _in_force(stored, partial(parse_sources, rulebook=rulebook))
+    return _in_force(stored, _parse(stored.sources, rulebook))
 
 
-def _in_force(stored: StoredConfiguration, parse: Callable[[tuple[Source, ...]], Configuration]) -> InForce:
-    in_force = InForce(None, stored.errors, stored.rules_since, sources=stored.sources)
+def _parse(sources: tuple[Source, ...], rulebook: Rulebook) -> InForce:
     try:
-        return replace(in_force, configuration=parse(stored.sources)) if stored.sources else in_force
+        return InForce(parse_sources(sources, rulebook) if sources else None, sources=sources)
     except ConfigurationError as error:
-        # The file is the same, but the server's rules are not.
-        return replace(in_force, configuration=error.remainder, errors=error.errors)
+        return InForce(error.remainder, error.errors, sources=sources)
+
+
+def _in_force(stored: StoredConfiguration, parsed: InForce) -> InForce:
+    # What was stored as good has errors when the server's rules have changed since.
+    return replace(parsed, errors=parsed.errors or stored.errors, rules_since=stored.rules_since)
 
 
 class RepositoryFiles:
@@ -76,7 +80,8 @@ class RepositoryFiles:
         self._queue = queue
         self._second_look_after = pacing.first_back_off
         self._shared = SharedFiles(pacing.first_back_off)
-        self._parse = lru_cache(512)(partial(parse_sources, rulebook=rulebook))
+        self._rulebook = rulebook
+        self._parsed: LRUCache[tuple[Source, ...], InForce] = LRUCache(512)
         self._refreshing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
@@ -88,7 +93,13 @@ class RepositoryFiles:
                 if stored is None or not stored.sources:
                     raise
                 outage = error
-        return replace(_in_force(stored, self._parse), outage=outage)
+        return replace(_in_force(stored, await self._parse(stored.sources)), outage=outage)
+
+    async def _parse(self, sources: tuple[Source, ...]) -> InForce:
+        if (parsed := self._parsed.get(sources)) is None:
+            # The largest file takes seconds.
+            parsed = self._parsed[sources] = await asyncio.to_thread(_parse, sources, self._rulebook)
+        return parsed
 
     async def _is_current(self, known: KnownRepository) -> bool:
         if known.configuration is None or not own_files_are_current(known):
@@ -115,15 +126,22 @@ class RepositoryFiles:
 
     async def _read(self, known: KnownRepository, github: RepositoryApi) -> StoredConfiguration:
         survey = Survey(known, github, self._shared, self._version_of, self._second_look_after)
-        found = StoredConfiguration(files_version=known.files_version, read_at=survey.read_at)
         try:
-            sources = await survey.sources()
-            rules = (await asyncio.to_thread(self._parse, sources)).rules
-            found = replace(found, sources=sources, rules_since=dict.fromkeys(rules, survey.started_at))
+            parsed = await self._parse(await survey.sources())
         except ConfigurationError as error:
-            log.warning("The configuration has errors", errors=error.errors)
-            found = replace(found, errors=error.errors)
-        return replace(found, watched=survey.watched, confidential=survey.confidential)
+            parsed = InForce(errors=error.errors)
+        if parsed.errors:
+            log.warning("The configuration has errors", errors=parsed.errors)
+        rules = parsed.configuration.rules if parsed.configuration else {}
+        return StoredConfiguration(
+            files_version=known.files_version,
+            read_at=survey.read_at,
+            sources=parsed.sources,
+            errors=parsed.errors,
+            rules_since=dict.fromkeys(rules, survey.started_at),
+            watched=survey.watched,
+            confidential=survey.confidential,
+        )
 
     async def _dependants_to_wake(self, known: KnownRepository) -> set[int]:
         """The others notice the new version with their next event, which spares thousands of jobs."""
@@ -137,7 +155,7 @@ def _save(
     repository_id: int, found: StoredConfiguration, dependants: set[int], connection: Connection
 ) -> list[Signal]:
     known = repositories.get(connection, repository_id)
-    before = (known and known.configuration) or replace(found, sources=())
+    before = (known and known.configuration) or replace(found, sources=(), rules_since={})
     if (before.files_version, before.read_at) > (found.files_version, found.read_at):
         return []
     stored = _following(before, found)

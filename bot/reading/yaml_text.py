@@ -12,13 +12,15 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.reader import ReaderError
 
 Path = tuple[str | int, ...]
 
 _MOST_VALUES = 50_000
 _DEEPEST = 50
 _NEEDS_QUOTES = re.compile(r""": +(?:[>|]\S*[^-+\d\s]|[>|]\S*\.|[@`%*]|[^\s'"{\[][^#]*: )""")
-_LAYOUT = re.compile(r"^[ \u00a0-]*(?:\w+:[ \u00a0]*)?", re.MULTILINE)
+_LAYOUT = re.compile(r"^[ \u00a0-]++|[:,\[{][ \u00a0]++|\u00a0++(?=[#\]}]|$)", re.MULTILINE)
+_INDENTATION_OR_TAB = re.compile(r"(^[ \t]++(?=[^#\n]))|\t", re.MULTILINE)
 
 
 class YamlError(ValueError):
@@ -43,17 +45,44 @@ def read_yaml(text: str) -> YamlDocument:
     # Copying from a web page turns the spaces of the layout into no-break spaces.
     text = _LAYOUT.sub(lambda layout: layout[0].replace("\u00a0", " "), text)
     try:
-        root = YAML(typ="safe", pure=True).compose(text)
+        # Some Windows tools end a file with Ctrl-Z.
+        roots = _compose(text.removesuffix("\x1a"))
     except MarkedYAMLError as error:
         raise _syntax_error(error, text) from None
+    except ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise YamlError(
+            f"YAML allows no control character, such as this U+{error.character:04X}", line
+        ) from None
     except YAMLError as error:
         raise YamlError(str(error).splitlines()[0]) from None
     except RecursionError:
         raise YamlError("the values are nested too deeply") from None
+    except (ValueError, OverflowError):
+        escape = re.search(r"\\U(?!000|0010)", text)
+        line = text.count("\n", 0, escape.start()) + 1 if escape else 1
+        raise YamlError("not valid YAML: an escape or a number is out of range", line) from None
+    except AssertionError:
+        raise YamlError("not valid YAML: its versions are 1.1 and 1.2", 1) from None
+    if len(roots) > 1:
+        raise YamlError("a second document starts here; remove the --- above it", _line(roots[1]))
     document = YamlDocument()
-    if root is not None:
-        document.data = _Builder(document.lines).build(root, ())
+    if roots:
+        document.data = _Builder(document.lines).build(roots[0], ())
     return document
+
+
+def _compose(text: str) -> list[Node]:
+    """The documents that are not empty."""
+    try:
+        roots = list(YAML(typ="safe", pure=True).compose_all(text))
+    except MarkedYAMLError:
+        # YAML allows a tab anywhere but in the indentation, and ruamel is stricter.
+        spaced = _INDENTATION_OR_TAB.sub(lambda found: found[1] or " ", text)
+        if spaced == text:
+            raise
+        return _compose(spaced)
+    return [root for root in roots if not (isinstance(root, ScalarNode) and str(root.tag).endswith(":null"))]
 
 
 def _syntax_error(error: MarkedYAMLError, text: str) -> YamlError:
@@ -62,6 +91,8 @@ def _syntax_error(error: MarkedYAMLError, text: str) -> YamlError:
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent or "'\\t'" in str(error.problem):
         return YamlError("YAML allows no tab here; use spaces", index + 1)
+    if line.lstrip().startswith("```"):
+        return YamlError("``` is Markdown's fence, and no part of the YAML; remove the line", index + 1)
     advice = "; put the value in quotes" if _NEEDS_QUOTES.search(line) else ""
     return YamlError(f"not valid YAML: {error.problem}{advice}", index + 1)
 
@@ -93,7 +124,10 @@ class _Builder:
             if not isinstance(key, ScalarNode):
                 raise YamlError("a key must be plain text", _line(key))
             if key.value in own:
-                raise YamlError(f"the key {key.value!r} appears twice", _line(key))
+                first = self._lines[*path, key.value]
+                raise YamlError(
+                    f"the key {key.value!r} appears twice; it is also on line {first}", _line(key)
+                )
             self._lines[*path, key.value] = _line(key)
             built = self.build(value, (*path, key.value))
             if not str(key.tag).endswith(":merge"):

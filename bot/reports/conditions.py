@@ -100,13 +100,9 @@ class Logic(Options):
         require_a_part(self, "a condition")
         return self
 
-    @property
-    def inner(self) -> list[Self]:
-        return [*self.all, *self.any, *filter(None, [self.not_])]
-
     def with_all_inner(self) -> Iterator[Self]:
         yield self
-        for each in self.inner:
+        for each in (*self.all, *self.any, *filter(None, [self.not_])):
             yield from each.with_all_inner()
 
     def _combined(self, own: Callable[[Self], Truth]) -> Truth:

@@ -63,7 +63,8 @@ class SubjectCondition(Logic):
         def open_needs(part: Self) -> Iterator[Need]:
             if part._combined(judge) is None:
                 yield from part._needs() if judge(part) is None else ()
-                for each in part.inner:
+                is_chosen = any(each._combined(judge) for each in part.any)
+                for each in (*part.all, *(() if is_chosen else part.any), *filter(None, [part.not_])):
                     yield from open_needs(each)
 
         return self._combined(judge), min(set(open_needs(self)) - evidence.learned, default=None)

@@ -64,7 +64,10 @@ def describe(error: ErrorDetails, model: type[BaseModel], also: Sequence[str] = 
     location, given, kind = error["loc"], error["input"], error["type"]
     if kind == "extra_forbidden":
         choices = [*keys_of(kind_at(model, location[:-1])), *(also if len(location) == 1 else ())]
-        return f"there is no such option; {suggestion(str(location[-1]), choices)}"
+        hint = suggestion(str(location[-1]), choices)
+        # At the top of the file, an unknown key is most often a rule that has lost its indentation.
+        indent = "; a rule goes under rules, indented" * ("rules" in choices and not hint.endswith("?"))
+        return f"there is no such option; {hint}{indent}"
     if kind == "string_pattern_mismatch" and error["ctx"]["pattern"] == r"^\w+$":
         return "should be one word; write several as [a, b]"
     if kind == "string_type":

@@ -79,7 +79,7 @@ def parse_sources(sources: Sequence[Source], rulebook: Rulebook, *, partial: boo
 
 def _may_be_inherited(error: ErrorDetails, model: type[Options]) -> bool:
     """A missing key, or keys that do not fit together, in a place where keys merge."""
-    location = error["loc"]
+    location = error["loc"][:-1] if error["type"] == "missing" else error["loc"]
     replaced_whole = any(isinstance(part, int) for part in location) or any(
         is_condition(kind_at(model, location[:length])) for length in range(1, len(location) + 1)
     )

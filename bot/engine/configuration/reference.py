@@ -14,7 +14,7 @@ _INTRODUCTION = """\
 Every key of `.github/usher.yml`. `usher config reference` writes this page from the rules' options, so change
 those and not the page. [Configuration](configuration.md) explains the file, with examples.
 
-One value can stand for a list, and an empty value means the default. The keys of a map are names of your choice."""
+One value can stand for a list, and an empty value means the default. You choose the keys of a map."""
 
 _TYPES = {"string": "text", "boolean": "true or false", "integer": "whole number", "number": "number"}
 

@@ -99,11 +99,12 @@ class _Widener:
         return [{"type": schema["type"]} if "type" in schema else {}]
 
     def _list(self, schema: Schema) -> list[Schema]:
-        item = _either(self._forms(schema["items"]))
-        # A list is replaced whole, so nothing in it can be inherited.
-        required = self._models.resolved(schema["items"]).get("required")
-        whole = {"allOf": [item, {"required": required}]} if required else item
-        return [schema | {"items": whole}, whole]
+        forms, model = self._forms(schema["items"]), self._models.resolved(schema["items"])
+        if "required" in model:
+            # A list is replaced whole, so nothing in it can be inherited.
+            forms = [{"allOf": [_either(forms), {"required": model["required"]}]}]
+        may_be_empty = "properties" in model and "required" not in model
+        return [schema | {"items": _either(forms + [_NOTHING] * may_be_empty)}, *forms]
 
     def _table(self, schema: Schema) -> Schema:
         if not (value := value_of(schema)):
