@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from bot.context import Context
-from bot.errors import Unavailable
+from bot.errors import Refused, Unavailable
 from bot.flaky import api as flaky
 from bot.model.details import (
     CiJob,
@@ -111,6 +111,7 @@ __all__ = [
     "PullRequestCondition",
     "RecentRetries",
     "Record",
+    "Refused",
     "Regex",
     "Reopen",
     "Report",

@@ -95,6 +95,9 @@ class Context(Protocol):
         None if its author closed it by hand and is no maintainer, since that shows no fix.
         """
 
+    async def head_at(self, moment: datetime) -> Commit | None:
+        """The default branch's head at that moment."""
+
     async def contains(self, ref: str, commit: str) -> bool | None:
         """Whether a branch or commit has that commit in its history; None if GitHub knows either not."""
 

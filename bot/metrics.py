@@ -43,3 +43,4 @@ feedback_time = Histogram(
 queue_age = Gauge(
     "usher_queue_age_seconds", "How long the oldest job that is due has waited.", registry=registry
 )
+database_up = Gauge("usher_database_up", "1 while the database answers.", registry=registry)

@@ -7,12 +7,15 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import config, demo, flaky, inspect, operate, rules, serve
+from bot.cli import backtest, config, demo, doctor, flaky, init, inspect, operate, rules, serve
 from bot.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(demo.demo)
+app.command()(init.init)
+app.command()(backtest.backtest)
+app.command()(doctor.doctor)
 app.command()(operate.pause)
 app.command()(operate.resume)
 app.command()(operate.decisions)

@@ -17,6 +17,7 @@ from bot.model.markup import code, plain
 from bot.model.outcomes import Skipped
 from bot.model.rules import Declaration
 from bot.model.subjects import CiRun, Conversation, PullRequest, Subject
+from bot.store.database import DatabaseUnavailable, Superseded
 
 log = structlog.get_logger()
 
@@ -65,7 +66,7 @@ async def run(
     outage = False
     try:
         outcomes = await outcomes_of(functions, arguments, deadline)
-    except (Postponed, Moved, Uninstalled):
+    except (Postponed, Moved, Uninstalled, DatabaseUnavailable, Superseded):
         # These concern the whole job, not the rule that happened to meet them.
         raise
     except ServiceError as error:

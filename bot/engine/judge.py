@@ -21,6 +21,7 @@ from bot.engine.plan import (
 from bot.engine.proposal import review_proposal
 from bot.engine.remember import remember, wakes
 from bot.engine.results import Position, RuleResult, findings, positions
+from bot.engine.tally import tally
 from bot.engine.visit import Visit
 from bot.engine.write import Writer
 from bot.errors import Refused, Unavailable
@@ -29,7 +30,7 @@ from bot.model.outcomes import NewTicket, OwnIssue, Retry
 from bot.model.signals import Signal
 from bot.model.state import CheckRun, Proposal, SubjectState
 from bot.model.subjects import CiRun, Conversation, MergeGroup, PullRequest, Repository, Subject
-from bot.store import intents, subjects
+from bot.store import intents, subjects, switches
 from bot.store.decisions import Action
 
 _MOST_ANNOTATIONS = 50
@@ -52,7 +53,7 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
         await recover.recover_comment(visit, subject)
     if isinstance(subject, Repository):
         await _tend_repository(visit, standing)
-    if isinstance(subject, PullRequest) and subject.is_open:
+    if isinstance(subject, PullRequest) and subject.is_open and visit.engine.reviews_proposals:
         await _review_proposal(visit, subject, ctx)
 
     sha = await _own_check(visit, subject)
@@ -79,6 +80,7 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     if plan.retries:
         # The subjects woken a moment ago could not know yet how the re-run went.
         await queue.send(wakes(visit, results))
+    await tally(visit, subject, ctx, results, plan)
 
 
 async def _past_actions(
@@ -112,7 +114,8 @@ async def _log_observed(
 async def stand_aside(visit: Visit, subject: Subject) -> None:
     """During a pause the check run is neutral, so that nothing waits for Usher."""
     if sha := await _own_check(visit, subject):
-        await _write_check(visit, render.paused_check(sha), Writer(visit, despite_pause=True))
+        holder = await visit.engine.database.read(switches.paused_by, visit.key.repository_id)
+        await _write_check(visit, render.paused_check(sha, holder), Writer(visit, despite_pause=True))
 
 
 async def release_red_check(visit: Visit) -> None:

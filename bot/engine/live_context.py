@@ -155,6 +155,9 @@ class LiveContext:
     async def closing_commit(self, issue: Issue) -> Commit | None:
         return await self._once(self._github.closing_commit, issue)
 
+    async def head_at(self, moment: datetime) -> Commit | None:
+        return await self._once(self._github.head_at, moment)
+
     async def contains(self, ref: str, commit: str) -> bool | None:
         return await self._once(self._github.contains, ref, commit)
 

@@ -11,6 +11,7 @@ from bot import metrics
 from bot.engine import judge
 from bot.engine.commands import Commands
 from bot.engine.live_context import LiveContext
+from bot.engine.looks import noting
 from bot.engine.rulebook import Rule
 from bot.engine.snapshot import SubjectGone, snapshot
 from bot.engine.visit import Engine, Visit
@@ -97,7 +98,8 @@ async def _visit(
             await judge.release_red_check(visit)
         rules = [rule for rule, _ in visit.rules] if in_force.configuration else engine.rulebook.values()
         if is_configured and _concerns(rules, signals, state):
-            await _look(visit)
+            async with noting(visit):
+                await _look(visit)
     finally:
         await _log_decision(visit)
     if failed := [rule.name for rule, _ in visit.rules if rule.name in visit.could_not_check]:

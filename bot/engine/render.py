@@ -120,7 +120,13 @@ def with_proposal(check: CheckRun, proposal: Proposal, mode: Mode) -> CheckRun:
     )
 
 
-def paused_check(sha: str) -> CheckRun:
+def paused_check(sha: str, holder: str | None) -> CheckRun:
+    if holder == "breaker":
+        summary = (
+            "It made far more changes here within an hour than events explain. "
+            "Nothing is checked until a maintainer comments `/usher resume`."
+        )
+        return CheckRun(sha, "neutral", "Usher has paused itself", summary)
     return CheckRun(
         sha, "neutral", "Usher is paused", "Nothing is checked in this repository until Usher is resumed."
     )

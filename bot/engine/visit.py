@@ -44,6 +44,7 @@ class Engine:
     jira: "Jira | None" = None
     only_observes: bool = False
     """Whatever the configuration says."""
+    reviews_proposals: bool = True
     templates: Templates = field(default_factory=Templates)
     recent_commands: TTLCache[tuple[int, str], list[int]] = field(
         default_factory=lambda: TTLCache(10_000, 3600)

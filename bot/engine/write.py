@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot import metrics
+from bot.engine import gate
 from bot.engine.errands import Errands
 from bot.engine.plan import Plan, PlannedRetry
 from bot.engine.plan_errands import describe
@@ -41,14 +42,19 @@ class Writer:
         try:
             if plan.check:
                 what = f"set the check run to {plan.check.conclusion}"
-                await self._do(what, plan.check.title, partial(self._write_check, plan.check, check))
+                await self._do(what, plan.check.title, partial(self._write_check, plan.check, check), "check")
             for planned in plan.retries:
                 run = planned.retry.run
                 await self._do(f"re-run {run.name}", run.url, partial(self._retry, planned))
             await self._write_conversation(plan)
             for issue, there in plan.issues:
                 what = f"{'update' if there else 'open'} the issue {issue.title}"
-                await self._do(what, "" if there else issue.body, partial(self._write_issue, issue, there))
+                await self._do(
+                    what,
+                    "" if there else issue.body,
+                    partial(self._write_issue, issue, there),
+                    "change" if there else "content",
+                )
             await self._run_errands(plan)
         finally:
             for intent in self._unsent:
@@ -63,7 +69,8 @@ class Writer:
         for name in plan.remove_labels:
             await self._do(f"remove the label {name}", "", partial(self._remove_label, name))
         if plan.comment:
-            await self._do("comment", plan.comment, partial(self._write_comment, plan.comment))
+            lane: gate.Lane = "change" if self._visit.state.comment_id else "content"
+            await self._do("comment", plan.comment, partial(self._write_comment, plan.comment), lane)
         if plan.reopen:
             await self._do("reopen the issue", "", self._reopen)
 
@@ -72,7 +79,8 @@ class Writer:
         pr = self._visit.subject
         for errand in sorted(plan.errands, key=lambda each: not isinstance(each, Retitle)):
             assert isinstance(pr, PullRequest)
-            await self._do(describe(errand), "", partial(Errands(self._visit, pr).run, errand))
+            lane: gate.Lane = "change" if isinstance(errand, Retitle) else "elsewhere"
+            await self._do(describe(errand), "", partial(Errands(self._visit, pr).run, errand), lane)
 
     async def react(self, comment_id: int, reaction: str) -> None:
         await self._do(f"react with {reaction}", "", partial(self._github.react, comment_id, reaction))
@@ -81,11 +89,14 @@ class Writer:
     def _number(self) -> int:
         return int(self._visit.key.id)
 
-    async def _do(self, what: str, details: str, write: Callable[[], Awaitable[str | None]]) -> None:
+    async def _do(
+        self, what: str, details: str, write: Callable[[], Awaitable[str | None]], lane: gate.Lane = "change"
+    ) -> None:
         """`write` may return why it left things alone after all."""
         if self._only_observes:
             return self._log(Action(what, "observed", details))
         await self._stop_if_paused()
+        await gate.admit(self._visit, lane, despite_pause=self._despite_pause)
         try:
             reason = await write()
         except Refused as error:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, insert, select
 
 from bot.model.state import Finding
 from bot.model.subjects import SubjectKey
+from bot.store.dashboard.marks import marks_of
 from bot.store.sql import from_json, to_json
 from bot.store.tables import decisions
 
@@ -37,7 +38,7 @@ class Decision:
 def add(connection: Connection, decision: Decision) -> None:
     key = decision.subject
     row = {"repository_id": key.repository_id, "subject": str(key), "at": decision.at}
-    connection.execute(insert(decisions), row | {"data": to_json(decision)})
+    connection.execute(insert(decisions), row | {"data": to_json(decision), "marks": marks_of(decision)})
 
 
 def latest(

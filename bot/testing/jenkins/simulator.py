@@ -102,6 +102,8 @@ class SimulatedJenkins:
         given = call.headers.get("Authorization")
         if given != f"Basic {b64encode(f'{self.user}:{self.token}'.encode()).decode()}":
             return _page(401 if given else 403)
+        if call.path == "/api/json":
+            return _json(call, {"jobs": [{"name": name} for name in sorted({path[0] for path in self.jobs})]})
         if call.path == "/queue/api/json":
             return _json(
                 call, {"items": [queue_item_json(each) for each in self.queue_items if not each.build]}
