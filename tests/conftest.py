@@ -5,17 +5,42 @@ from hypothesis import HealthCheck, settings
 
 from bot.testing.stage import staged
 from tests.conformance import openapi
+from tests.postgres import running_postgres
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
 
+DATABASES = ("sqlite", "postgresql")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Shared by the tests of one process. One that stops it finds it started again afterwards."""
+    with running_postgres() as server:
+        yield server
+
 
 @pytest.fixture
-async def stage(tmp_path):
+def database_url(request, tmp_path):
+    """SQLite's, unless the test is marked `both_databases` or `postgresql`."""
+    usual = (
+        "postgresql"
+        if request.node.get_closest_marker("postgresql")
+        else request.config.getoption("--database")
+    )
+    if getattr(request, "param", usual) == "sqlite":
+        yield f"sqlite:///{tmp_path / 'usher.db'}"
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            yield url
+
+
+@pytest.fixture
+async def stage(tmp_path, database_url):
     """The real server and a simulated GitHub, whose traffic must fit the published descriptions."""
-    async with staged(tmp_path) as stage:
+    async with staged(tmp_path, database_url=database_url) as stage:
         yield stage
     if openapi.PACKAGES.is_dir():
         assert openapi.problems(stage.github) == []
@@ -23,6 +48,17 @@ async def stage(tmp_path):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="a skipped test fails the run")
+    parser.addoption("--database", choices=DATABASES, default="sqlite", help="for tests that name none")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "both_databases: run once on SQLite and once on PostgreSQL")
+    config.addinivalue_line("markers", "postgresql: run on PostgreSQL alone")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
+        metafunc.parametrize("database_url", DATABASES, indirect=True)
 
 
 def pytest_sessionfinish(session):

@@ -14,17 +14,13 @@ if TYPE_CHECKING:
 @asynccontextmanager
 async def open_database() -> AsyncIterator["Database"]:
     from bot.settings import load_settings
-    from bot.store.database import Database, sqlite_path
+    from bot.store.database import Database, DatabaseUnavailable
 
-    url = load_settings().database
-    # Pausing a new, empty database would look like success and stop nothing.
-    if not sqlite_path(url).exists():
-        raise UsageError(
-            f"there is no database at {sqlite_path(url)}; set USHER_DATABASE_URL as for the server"
-        )
-    database = await Database.open(url)
+    database = await Database.open(load_settings().database, create=False)
     try:
         yield database
+    except DatabaseUnavailable as error:
+        raise UsageError(f"USHER_DATABASE_URL: cannot use {database.address}: {error}") from None
     finally:
         await database.close()
 

@@ -42,7 +42,7 @@ async def _flip(name: str | None, everywhere: bool, *, paused: bool) -> None:
     from bot.model.signals import Signal, now
     from bot.store import switches
     from bot.store.queue import Pacing
-    from bot.store.sqlite_queue import SqliteQueue
+    from bot.store.queues import queue_for
 
     if bool(name) == everywhere:
         raise UsageError("name one repository as OWNER/REPO, or give --all")
@@ -59,7 +59,7 @@ async def _flip(name: str | None, everywhere: bool, *, paused: bool) -> None:
                 for w in switches.flip(connection, repository_id, each, paused=paused, at=now())
             ]
 
-        await SqliteQueue(database, Pacing()).commit(flip)
+        await queue_for(database, Pacing()).commit(flip)
         holder = await database.read(switches.paused_by, repository_id)
         if holder and not paused:
             raise UsageError(

@@ -1,58 +1,76 @@
 """Run the store's functions off the event loop; writes that wait together share one commit."""
 
 import asyncio
-import json
-import sqlite3
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from functools import partial
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError, InterfaceError, InternalError, OperationalError
 
 from bot.errors import UsageError
-from bot.store.migrations import migrate
+from bot.store.address import Address, SqliteAddress, parse_address
+from bot.store.migrations import bring_up_to_date
 
 Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 Work = Callable[[Connection], Any]
 
 
-def sqlite_path(url: str) -> Path:
-    if url.startswith(("postgresql", "postgres:")):
-        raise UsageError(
-            "USHER_DATABASE_URL: this version stores its data in SQLite only; use sqlite:///PATH"
-        )
-    path = url.removeprefix("sqlite:///")
-    if path in (url, "", ":memory:"):
-        raise UsageError("USHER_DATABASE_URL must name a file, as in sqlite:///data/usher.db")
-    return Path(path)
+class DatabaseUnavailable(Exception):
+    """The database is lost, full or does not answer. A write may have taken effect all the same."""
+
+
+class Superseded(Exception):
+    """This job was taken for dead and given to another worker, so it must do nothing more."""
+
+
+fence: ContextVar[Callable[[Connection], None] | None] = ContextVar("fence", default=None)
+"""Runs before each read and write of the current job, and may raise `Superseded`."""
+
+
+@dataclass(slots=True)
+class _Write:
+    function: Callable[[Connection, list[Any]], Sequence[Any]]
+    item: Any
+    done: asyncio.Future[Any]
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._writer = _engine(path, begin="BEGIN IMMEDIATE")
-        self._readers = _engine(path, begin="BEGIN")
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._writer = address.engine(writes=True)
+        self._readers = address.engine(writes=False)
         self._write_thread = ThreadPoolExecutor(1, "db-write")
         self._read_threads = ThreadPoolExecutor(2, "db-read")
-        self._waiting: list[tuple[Work, asyncio.Future[Any]]] = []
+        self._file = _identity(address.path)
+        self._waiting: list[_Write] = []
         self._flushing: asyncio.Task[None] | None = None
 
     @classmethod
-    async def open(cls, url: str) -> Self:
-        database = cls(sqlite_path(url))
-        try:
-            database.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            await database.write(migrate)
-        except (OSError, DBAPIError, UsageError) as error:
-            await database.close()
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            raise UsageError(f"USHER_DATABASE_URL: cannot use {database.path}: {cause}") from None
-        return database
+    async def open(cls, url: str, *, create: bool = True, durable: bool = True) -> Self:
+        """Not `durable` is for a throw-away SQLite file."""
+        address = parse_address(url)
+        if address.path and not durable:
+            address = SqliteAddress(address.path, durable=False)
+        with explained(f"USHER_DATABASE_URL: cannot use {address}"):
+            await asyncio.to_thread(bring_up_to_date, address, create=create)
+        return cls(address)
+
+    @property
+    def path(self) -> Path | None:
+        return self.address.path
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether several servers can use it."""
+        return self.address.path is None
 
     async def close(self) -> None:
         if self._flushing:
@@ -69,11 +87,11 @@ class Database:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        def work() -> Result:
-            with self._readers.connect() as connection:
-                return function(connection, *args, **kwargs)
-
-        return await asyncio.get_running_loop().run_in_executor(self._read_threads, copy_context().run, work)
+        work = _in_callers_context(function, *args, **kwargs)
+        result: Result = await asyncio.get_running_loop().run_in_executor(
+            self._read_threads, self._read, work
+        )
+        return result
 
     async def write(
         self,
@@ -82,51 +100,118 @@ class Database:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        """Return once all that `function` wrote is on disk. It may be run twice, so it must only do SQL."""
+        """Return once all that `function` wrote is on disk. It may be run twice, so it must only do SQL.
+
+        No other write, of any replica, runs at the same time.
+        """
+        result: Result = await self.write_together(_each, _in_callers_context(function, *args, **kwargs))
+        return result
+
+    async def write_together(
+        self, function: Callable[[Connection, list[Item]], Sequence[Result]], item: Item
+    ) -> Result:
+        """Like `write`, but `function` is called once for all the waiting items, and gives each a result."""
         done: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        # The caller's context holds its clock.
-        context = copy_context()
-        self._waiting.append((lambda connection: context.run(function, connection, *args, **kwargs), done))
+        self._waiting.append(_Write(function, item, done))
         if self._flushing is None:
             self._flushing = asyncio.create_task(self._flush())
         return await done
+
+    def _require_same_file(self) -> None:
+        """SQLite would go on writing to a file that has been deleted, and a restart would not find it."""
+        if _identity(self.path) != self._file:
+            raise DatabaseUnavailable(f"{self.path} has been moved, replaced or deleted")
+
+    def _read(self, work: Work) -> Any:
+        self._require_same_file()
+        try:
+            with self._readers.connect() as connection:
+                return work(connection)
+        except DBAPIError as error:
+            if _is_outage(error):
+                raise DatabaseUnavailable(cause_of(error)) from error
+            raise
 
     async def _flush(self) -> None:
         loop = asyncio.get_running_loop()
         try:
             while self._waiting:
                 batch, self._waiting = self._waiting, []
-                results = await loop.run_in_executor(self._write_thread, self._commit, [w for w, _ in batch])
-                for (_, done), result in zip(batch, results, strict=True):
-                    if not done.cancelled():
+                for write, result in await loop.run_in_executor(self._write_thread, self._commit, batch):
+                    if not (done := write.done).cancelled():
                         (done.set_exception if isinstance(result, Exception) else done.set_result)(result)
         finally:
             self._flushing = None
 
-    def _commit(self, batch: list[Work]) -> list[Any]:
+    def _commit(self, batch: list[_Write]) -> list[tuple[_Write, Any]]:
+        one_is_to_blame = False
         try:
+            self._require_same_file()
             with self._writer.begin() as connection:
-                return [work(connection) for work in batch]
+                one_is_to_blame = True
+                results = _run_grouped(connection, batch)
+                # A commit that fails may have happened, so it is never repeated.
+                one_is_to_blame = False
+            return results
         except Exception as error:
-            # One bad write must not take its neighbours down with it.
-            return [error] if len(batch) == 1 else [self._commit([work])[0] for work in batch]
+            if one_is_to_blame and len(batch) > 1:
+                # One bad write must not take its neighbours down with it.
+                return [self._commit([write])[0] for write in batch]
+            if isinstance(error, DBAPIError) and (_is_outage(error) or not one_is_to_blame):
+                return [(write, DatabaseUnavailable(cause_of(error))) for write in batch]
+            return [(write, error) for write in batch]
 
 
-def _engine(path: Path, *, begin: str) -> Engine:
-    engine = create_engine(
-        "sqlite://",
-        creator=partial(_connect, path),
-        poolclass=QueuePool,
-        json_serializer=partial(json.dumps, separators=(",", ":")),
-        hide_parameters=True,
+def _identity(file: Path | None) -> int | None:
+    try:
+        return file.stat().st_ino if file else None
+    except OSError:
+        return None
+
+
+def _in_callers_context(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Work:
+    # The context holds the caller's clock.
+    context, check = copy_context(), fence.get()
+
+    def work(connection: Connection) -> Any:
+        if check:
+            check(connection)
+        return context.run(function, connection, *args, **kwargs)
+
+    return work
+
+
+def _each(connection: Connection, works: list[Work]) -> list[Any]:
+    return [work(connection) for work in works]
+
+
+def _run_grouped(connection: Connection, batch: list[_Write]) -> list[tuple[_Write, Any]]:
+    groups = defaultdict(list)
+    for write in batch:
+        groups[write.function].append(write)
+    return [
+        pair
+        for function, writes in groups.items()
+        for pair in zip(writes, function(connection, [write.item for write in writes]), strict=True)
+    ]
+
+
+def _is_outage(error: DBAPIError) -> bool:
+    return error.connection_invalidated or isinstance(
+        error, OperationalError | InterfaceError | InternalError
     )
-    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
-    return engine
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    # With no isolation level the driver leaves BEGIN to us, which makes migrations atomic too.
-    connection = sqlite3.connect(path, timeout=5, isolation_level=None, check_same_thread=False)
-    connection.execute("PRAGMA journal_mode=WAL")
-    connection.execute("PRAGMA synchronous=FULL")
-    return connection
+def cause_of(error: BaseException) -> str:
+    """The driver's first line alone: the others may quote the statement or its data."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    return " ".join(str(cause).partition("\n")[0].split())
+
+
+@contextmanager
+def explained(what_failed: str) -> Iterator[None]:
+    """Turn whatever the database or the disk says into one line for the operator."""
+    try:
+        yield
+    except (OSError, DBAPIError, DatabaseUnavailable, UsageError) as error:
+        raise UsageError(f"{what_failed}: {cause_of(error)}") from None

@@ -13,6 +13,7 @@ from bot.model.subjects import SubjectKey
 from bot.store import subjects
 from bot.store.sql import insert_new
 from bot.store.tables import facts
+from bot.store.text import short_key
 
 RESERVED = "usher."
 """Kinds that start so are the engine's own."""
@@ -21,6 +22,7 @@ SKIP = "usher.skip"
 
 
 def add(connection: Connection, record: Record, rule: str, subject: SubjectKey, now: datetime) -> bool:
+    names = [record.kind, record.key, record.topic]
     return insert_new(
         connection,
         facts,
@@ -33,6 +35,7 @@ def add(connection: Connection, record: Record, rule: str, subject: SubjectKey, 
         lasting=record.lasting,
         at=record.at or now,
         data=to_jsonable_python(dict(record.data)),
+        in_full=names if list(map(short_key, names)) != names else None,
     )
 
 
@@ -89,9 +92,9 @@ def skips(connection: Connection, keys: Collection[SubjectKey]) -> dict[tuple[Su
 def _facts(connection: Connection, query: Select[Any]) -> list[Fact]:
     return [
         Fact(
-            kind=row.kind,
-            key=row.key,
-            topic=row.topic,
+            kind=kind,
+            key=key,
+            topic=topic,
             data=row.data,
             at=row.at,
             rule=row.rule,
@@ -99,4 +102,5 @@ def _facts(connection: Connection, query: Select[Any]) -> list[Fact]:
             subject=SubjectKey.parse(row.subject),
         )
         for row in sorted(connection.execute(query), key=lambda row: row.position)
+        for kind, key, topic in [row.in_full or (row.kind, row.key, row.topic)]
     ]

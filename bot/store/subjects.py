@@ -16,6 +16,8 @@ _RED = (
         checks,
         and_(checks.c.repository_id == subjects.c.repository_id, checks.c.sha == subjects.c.open_head_sha),
     )
+    # Any head is greater than this, and the index then skips all the closed ones.
+    .where(subjects.c.open_head_sha > "")
     .where(or_(checks.c.conclusion == "failure", checks.c.conclusion.is_(None)))
 )
 
@@ -82,7 +84,7 @@ def hold(connection: Connection, key: SubjectKey) -> None:
 
 
 def release_held(connection: Connection, repository_id: int | None) -> list[SubjectKey]:
-    release = update(subjects).where(subjects.c.held, *_within(repository_id)).values(held=False)
+    release = update(subjects).where(subjects.c.held.is_(True), *_within(repository_id)).values(held=False)
     return [SubjectKey.parse(key) for key in connection.scalars(release.returning(subjects.c.subject))]
 
 

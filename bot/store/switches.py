@@ -1,9 +1,12 @@
-"""The emergency stop. Maintainers and the operator each have a switch; either one stops Usher."""
+"""The emergency stop. Maintainers and the operator each have a switch; either one stops Usher.
+
+So does the breaker, until either of them resumes the repository.
+"""
 
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from bot.model.signals import Signal
 from bot.model.subjects import SubjectKey
@@ -11,9 +14,10 @@ from bot.store import subjects
 from bot.store.sql import upsert
 from bot.store.tables import switches
 
-Holder = Literal["maintainer", "operator"]
+Holder = Literal["maintainer", "operator", "breaker"]
 
 _EVERY_REPOSITORY = 0
+_STRONGEST_FIRST: tuple[Holder, ...] = ("operator", "breaker", "maintainer")
 
 
 def flip(
@@ -26,6 +30,9 @@ def flip(
     if (connection.scalar(last) or at) > at:
         return []
     upsert(connection, switches, {"repository_id": scope, "holder": holder, "paused": paused, "at": at})
+    if not paused:
+        tripped = (switches.c.repository_id == scope, switches.c.holder == "breaker", switches.c.at <= at)
+        connection.execute(update(switches).where(*tripped).values(paused=False))
     affected = (subjects.with_red_check if paused else subjects.release_held)(connection, repository_id)
     return [Signal(subject=key, event="pause" if paused else "resume") for key in affected]
 
@@ -44,4 +51,4 @@ def paused_by(connection: Connection, repository_id: int | None) -> Holder | Non
     scopes = {repository_id or _EVERY_REPOSITORY, _EVERY_REPOSITORY}
     query = select(switches.c.holder).where(switches.c.repository_id.in_(scopes), switches.c.paused)
     holders = set(connection.scalars(query))
-    return "operator" if "operator" in holders else "maintainer" if holders else None
+    return next((each for each in _STRONGEST_FIRST if each in holders), None)

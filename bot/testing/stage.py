@@ -25,6 +25,10 @@ BRISK = Pacing(
     longest_back_off=timedelta(milliseconds=200),
     settle=timedelta(milliseconds=400),
     grace=timedelta(seconds=1),
+    jira_patience=timedelta(seconds=20),
+    sweep_every=None,
+    poll_every=timedelta(milliseconds=200),
+    write_window=timedelta(0),
 )
 
 
@@ -35,6 +39,8 @@ class Stage:
     folder: Path
     rulebook: Rulebook = field(default_factory=find_rules)
     pacing: Pacing = BRISK
+    database_url: str | None = None
+    """None for an SQLite file in the folder."""
     server: Server = field(init=False)
     _running: AsyncExitStack = field(init=False, default_factory=AsyncExitStack)
 
@@ -44,6 +50,7 @@ class Stage:
         own: dict[str, Any] = {
             "port": 0,
             "data_dir": self.folder,
+            "database_url": self.database_url,
             "github_api_url": self.github.api_url,
             "app_id": self.app.id,
             "private_key": SecretStr(self.app.private_key),
@@ -85,9 +92,11 @@ class Stage:
 
 
 @asynccontextmanager
-async def staged(folder: Path, pacing: Pacing = BRISK) -> AsyncIterator[Stage]:
+async def staged(
+    folder: Path, pacing: Pacing = BRISK, database_url: str | None = None
+) -> AsyncIterator[Stage]:
     async with SimulatedGitHub() as github:
-        stage = Stage(github, github.create_app(), folder, pacing=pacing)
+        stage = Stage(github, github.create_app(), folder, pacing=pacing, database_url=database_url)
         await stage.start()
         try:
             yield stage

@@ -1,21 +1,26 @@
 """The tables that the engine works with."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Dialect,
     Double,
     Index,
     Integer,
     MetaData,
     Table,
-    Text,
     TypeDecorator,
+    column,
 )
+
+from bot.store.text import AnyText as AnyText
+from bot.store.text import Key as Key
 
 
 class Instant(TypeDecorator[datetime]):
@@ -36,14 +41,20 @@ Serial = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
 
+
+def _only(condition: ColumnElement[bool]) -> dict[str, Any]:
+    """For a partial index. SQLite uses it only for a query that repeats the condition word for word."""
+    return {"sqlite_where": condition, "postgresql_where": condition}
+
+
 repositories = Table(
     "repositories",
     metadata,
     Column("id", BigInteger, primary_key=True, autoincrement=False),
     Column("installation_id", BigInteger, nullable=False),
-    Column("full_name", Text, nullable=False),
-    Column("default_branch", Text, nullable=False),
-    Column("url", Text, nullable=False),
+    Column("full_name", AnyText, nullable=False),
+    Column("default_branch", AnyText, nullable=False),
+    Column("url", AnyText, nullable=False),
     Column("private", Boolean, nullable=False),
     Column("files_version", Integer, nullable=False),
     Column("configuration", JSON),
@@ -53,50 +64,70 @@ signals = Table(
     "signals",
     metadata,
     Column("position", Serial, primary_key=True),
-    Column("id", Text, nullable=False),
-    Column("subject", Text, nullable=False),
+    Column("id", Key, nullable=False),
+    Column("subject", Key, nullable=False),
     Column("due_at", Instant, nullable=False),
     Column("handled", Boolean, nullable=False),
+    Column("lasting", Boolean, nullable=False),
     Column("data", JSON, nullable=False),
     Index("signals_by_id", "id", unique=True),
-    Index("signals_waiting", "handled", "subject"),
+    Index("signals_waiting", "subject", **_only(column("handled").is_(False))),
+    Index("signals_to_prune", "due_at", **_only(column("handled").is_(True) & column("lasting").is_(False))),
 )
 
 jobs = Table(
     "jobs",
     metadata,
-    Column("subject", Text, primary_key=True),
+    Column("subject", Key, primary_key=True),
+    Column("repository_id", BigInteger, nullable=False),
     Column("priority", Integer, nullable=False),
     Column("due_at", Instant),
     Column("rests_until", Instant),
     Column("running", Boolean, nullable=False),
     Column("failures", Integer, nullable=False),
-    Column("last_error", Text),
-    Index("jobs_by_due_at", "due_at"),
+    Column("last_error", AnyText),
+    # Set while the job stands in line for a slot.
+    Column("installation_id", BigInteger),
+    Column("turn", BigInteger),
+    Index("jobs_by_due_at", "running", "due_at", **_only(column("turn").is_(None))),
+    Index("jobs_in_line", "priority", "turn", "due_at", **_only(column("turn").is_not(None))),
+    Index(
+        "jobs_by_installation", "installation_id", "priority", "turn", **_only(column("turn").is_not(None))
+    ),
+)
+
+chores = Table(
+    "chores",
+    metadata,
+    Column("name", Key, primary_key=True),
+    Column("finished_at", Instant),
+    Column("holder", Key),
+    Column("held_until", Instant),
 )
 
 subjects = Table(
     "subjects",
     metadata,
-    Column("subject", Text, primary_key=True),
+    Column("subject", Key, primary_key=True),
     Column("repository_id", BigInteger, nullable=False),
     Column("number", BigInteger),
-    Column("open_head_sha", Text),
+    Column("open_head_sha", Key),
     Column("held", Boolean, nullable=False),
     Column("gone_at", Instant),
     Column("state", JSON, nullable=False),
     Index("subjects_by_head", "repository_id", "open_head_sha"),
+    Index("subjects_held", "repository_id", **_only(column("held").is_(True))),
 )
 
 checks = Table(
     "checks",
     metadata,
     Column("repository_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("sha", Text, primary_key=True),
-    Column("subject", Text, nullable=False),
+    Column("sha", Key, primary_key=True),
+    Column("subject", Key, nullable=False),
     Column("check_run_id", BigInteger, nullable=False),
-    Column("digest", Text),
-    Column("conclusion", Text),
+    Column("digest", AnyText),
+    Column("conclusion", AnyText),
 )
 
 facts = Table(
@@ -104,14 +135,17 @@ facts = Table(
     metadata,
     Column("position", Serial, primary_key=True),
     Column("repository_id", BigInteger, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("key", Text, nullable=False),
-    Column("topic", Text, nullable=False),
-    Column("subject", Text, nullable=False),
-    Column("rule", Text, nullable=False),
+    Column("kind", Key, nullable=False),
+    Column("key", Key, nullable=False),
+    Column("topic", Key, nullable=False),
+    Column("subject", Key, nullable=False),
+    Column("rule", AnyText, nullable=False),
     Column("lasting", Boolean, nullable=False),
     Column("at", Instant, nullable=False),
     Column("data", JSON, nullable=False),
+    # The kind, key and topic in full, if the index needed one of them shortened.
+    Column("in_full", JSON(none_as_null=True)),
+    Index("facts_by_time", "repository_id", "kind", "at"),
     Index("facts_by_key", "repository_id", "kind", "key", unique=True),
     Index("facts_by_topic", "repository_id", "kind", "topic"),
     Index("facts_by_subject", "subject", "kind"),
@@ -121,10 +155,10 @@ intents = Table(
     "intents",
     metadata,
     Column("repository_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("key", Text, primary_key=True),
-    Column("kind", Text, nullable=False),
-    Column("topic", Text, nullable=False),
-    Column("state", Text, nullable=False),
+    Column("key", Key, primary_key=True),
+    Column("kind", Key, nullable=False),
+    Column("topic", Key, nullable=False),
+    Column("state", AnyText, nullable=False),
     Column("at", Instant, nullable=False),
     Column("data", JSON, nullable=False),
     Index("intents_by_topic", "repository_id", "kind", "topic"),
@@ -135,7 +169,7 @@ switches = Table(
     "switches",
     metadata,
     Column("repository_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("holder", Text, primary_key=True),
+    Column("holder", Key, primary_key=True),
     Column("paused", Boolean, nullable=False),
     Column("at", Instant, nullable=False),
 )
@@ -145,9 +179,10 @@ decisions = Table(
     metadata,
     Column("position", Serial, primary_key=True),
     Column("repository_id", BigInteger, nullable=False),
-    Column("subject", Text, nullable=False),
+    Column("subject", Key, nullable=False),
     Column("at", Instant, nullable=False),
+    Column("marks", Integer, nullable=False, server_default="0"),
     Column("data", JSON, nullable=False),
-    Index("decisions_by_repository", "repository_id", "position"),
+    Index("decisions_by_repository", "repository_id", "position", "at", "marks"),
     Index("decisions_by_subject", "subject", "position"),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, ColumnElement, Double, Integer, Text, column
 
 revision = "0001"
 down_revision = None
@@ -25,6 +25,10 @@ def _position() -> Column[Any]:
     return Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
 
 
+def _index_only(condition: ColumnElement[bool], name: str, table: str, *columns: str) -> None:
+    op.create_index(name, table, list(columns), sqlite_where=condition, postgresql_where=condition)
+
+
 def upgrade() -> None:
     op.create_table(
         "repositories",
@@ -35,18 +39,32 @@ def upgrade() -> None:
     )
 
     op.create_table(
-        "signals", _position(), *_required(id=Text, subject=Text, due_at=Double, handled=Boolean, data=JSON)
+        "signals",
+        _position(),
+        *_required(id=Text, subject=Text, due_at=Double, handled=Boolean, lasting=Boolean, data=JSON),
     )
     op.create_index("signals_by_id", "signals", ["id"], unique=True)
-    op.create_index("signals_waiting", "signals", ["handled", "subject"])
+    _index_only(column("handled").is_(False), "signals_waiting", "signals", "subject")
+    _index_only(
+        column("handled").is_(True) & column("lasting").is_(False), "signals_to_prune", "signals", "due_at"
+    )
 
     op.create_table(
         "jobs",
         *_key(subject=Text),
-        *_required(priority=Integer, running=Boolean, failures=Integer),
-        *_optional(due_at=Double, rests_until=Double, last_error=Text),
+        *_required(repository_id=BigInteger, priority=Integer, running=Boolean, failures=Integer),
+        *_optional(
+            due_at=Double, rests_until=Double, last_error=Text, installation_id=BigInteger, turn=BigInteger
+        ),
     )
-    op.create_index("jobs_by_due_at", "jobs", ["due_at"])
+    _index_only(column("turn").is_(None), "jobs_by_due_at", "jobs", "running", "due_at")
+    in_line = column("turn").is_not(None)
+    _index_only(in_line, "jobs_in_line", "jobs", "priority", "turn", "due_at")
+    _index_only(in_line, "jobs_by_installation", "jobs", "installation_id", "priority", "turn")
+
+    op.create_table(
+        "chores", *_key(name=Text), *_optional(finished_at=Double, holder=Text, held_until=Double)
+    )
 
     op.create_table(
         "subjects",
@@ -55,6 +73,7 @@ def upgrade() -> None:
         *_optional(number=BigInteger, open_head_sha=Text, gone_at=Double),
     )
     op.create_index("subjects_by_head", "subjects", ["repository_id", "open_head_sha"])
+    _index_only(column("held").is_(True), "subjects_held", "subjects", "repository_id")
 
     op.create_table(
         "checks",
@@ -68,7 +87,9 @@ def upgrade() -> None:
         _position(),
         *_required(repository_id=BigInteger, kind=Text, key=Text, topic=Text),
         *_required(subject=Text, rule=Text, lasting=Boolean, at=Double, data=JSON),
+        *_optional(in_full=JSON),
     )
+    op.create_index("facts_by_time", "facts", ["repository_id", "kind", "at"])
     op.create_index("facts_by_key", "facts", ["repository_id", "kind", "key"], unique=True)
     op.create_index("facts_by_topic", "facts", ["repository_id", "kind", "topic"])
     op.create_index("facts_by_subject", "facts", ["subject", "kind"])
@@ -86,7 +107,11 @@ def upgrade() -> None:
     )
 
     op.create_table(
-        "decisions", _position(), *_required(repository_id=BigInteger, subject=Text, at=Double, data=JSON)
+        "decisions",
+        _position(),
+        *_required(repository_id=BigInteger, subject=Text, at=Double),
+        Column("marks", Integer, nullable=False, server_default="0"),
+        *_required(data=JSON),
     )
-    op.create_index("decisions_by_repository", "decisions", ["repository_id", "position"])
+    op.create_index("decisions_by_repository", "decisions", ["repository_id", "position", "at", "marks"])
     op.create_index("decisions_by_subject", "decisions", ["subject", "position"])

@@ -1,0 +1,1 @@
+"""All that needs psycopg or procrastinate. Nothing here is imported on SQLite."""
