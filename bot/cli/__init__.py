@@ -23,6 +23,8 @@ app.add_typer(inspect.app, name="inspect")
 app.add_typer(flaky.app, name="flaky")
 app.add_typer(config.app, name="config")
 app.add_typer(rules.app, name="rules")
+app.add_typer(jobs.app, name="jobs")
+app.add_typer(db.app, name="db")
 
 
 def _print_version(wanted: bool) -> None:
