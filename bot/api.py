@@ -17,7 +17,7 @@ from bot.model.details import (
     RecentRetries,
 )
 from bot.model.markup import cell, code, link, listed, plain
-from bot.model.options import LabelName, Mode, Options
+from bot.model.options import Abbreviated, LabelName, Mode, Options
 from bot.model.outcomes import (
     Label,
     LinkTicket,
@@ -67,6 +67,7 @@ from bot.reports.subject_conditions import IssueCondition, PullRequestCondition,
 
 __all__ = [
     "KNOWN_FACTS",
+    "Abbreviated",
     "Catalogue",
     "CiJob",
     "CiRun",

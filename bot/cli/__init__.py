@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import backtest, config, demo, doctor, flaky, init, inspect, operate, rules, serve
+from bot.cli import backtest, config, db, demo, doctor, flaky, init, inspect, jobs, operate, rules, serve
 from bot.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
