@@ -46,6 +46,8 @@ class Given(TypedDict, total=False):
     pull_requests: Sequence[PullRequest]
     opened_issues: Sequence[OpenedIssue]
     closing_commit: Commit
+    commits: Sequence[Commit]
+    """Those of the default branch, for `head_at`."""
     history: Mapping[str, Collection[str]]
     """The commits that each branch or commit contains."""
 
@@ -168,6 +170,10 @@ class FakeContext:
 
     async def closing_commit(self, issue: Issue) -> Commit | None:
         return self._ask("github", "closing_commit").get("closing_commit")
+
+    async def head_at(self, moment: datetime) -> Commit | None:
+        earlier = (each for each in self._ask("github", "head_at").get("commits", []) if each.at <= moment)
+        return max(earlier, key=lambda each: each.at, default=None)
 
     async def contains(self, ref: str, commit: str) -> bool | None:
         history = self._ask("github", "contains").get("history", {})

@@ -1,0 +1,69 @@
+"""Run every check, whatever becomes of the others."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+
+from pydantic import SecretStr
+
+from bot.doctor.database import check_database
+from bot.doctor.findings import Finding, Findings
+from bot.doctor.github import check_github
+from bot.doctor.local import check_rules, check_settings
+from bot.doctor.services import check_ci, check_jira
+from bot.errors import Postponed, ServiceError, UsageError
+from bot.model.markup import one_line
+from bot.settings import Settings
+
+Check = Callable[[Settings], Findings]
+
+_CHECKS: dict[str, Check] = {
+    "Settings": check_settings,
+    "Rules": check_rules,
+    "Database": check_database,
+    "GitHub": check_github,
+    "Jira": check_jira,
+    "CI": check_ci,
+}
+_SHORTEST_SECRET = 6
+
+
+async def examine(settings: Settings) -> AsyncIterator[tuple[str, list[Finding]]]:
+    """Each area's findings, fit for a terminal and for a public bug report."""
+    running = {area: asyncio.create_task(_run(check, settings)) for area, check in _CHECKS.items()}
+    for area, findings in running.items():
+        yield (
+            area,
+            [
+                Finding(level, _safe(text, settings), _safe(fix, settings))
+                for level, text, fix in await findings
+            ],
+        )
+
+
+async def _run(check: Check, settings: Settings) -> list[Finding]:
+    findings = []
+    try:
+        async for finding in check(settings):
+            findings.append(finding)
+    except UsageError as error:
+        findings.append(Finding("problem", str(error)))
+    except (ServiceError, Postponed) as error:
+        findings.append(Finding("problem", f"Could not finish: {error}", "Try again later."))
+    except Exception as error:
+        # Its text may hold anything.
+        fix = "See that its address is right, and that no proxy answers in its place."
+        findings.append(
+            Finding("problem", f"Could not make sense of an answer ({type(error).__name__}).", fix)
+        )
+    return findings
+
+
+def _safe(text: str, settings: Settings) -> str:
+    """A server's or a plug-in's error may quote what it was given."""
+    for _, value in settings:
+        if (
+            isinstance(value, SecretStr)
+            and len(secret := value.get_secret_value().strip()) >= _SHORTEST_SECRET
+        ):
+            text = text.replace(secret, "[secret]")
+    return one_line(text, 2000)

@@ -1,0 +1,118 @@
+"""Sign in as the App, and ask GitHub how it is set up. Only GET requests are sent."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+
+import aiohttp
+from gidgethub.apps import get_jwt
+
+from bot.credentials import Credentials, find_credentials
+from bot.doctor.findings import Finding, Findings
+from bot.doctor.permissions import check_app, check_installations
+from bot.doctor.webhook import check_webhook
+from bot.errors import ServiceError
+from bot.services.github.client import Client, Transport
+from bot.settings import Settings
+from bot.web.manifest import github_url_of
+
+# A JWT is dated a minute back, so GitHub refuses it from about then on.
+_HARMFUL_SKEW, _NOTABLE_SKEW = 55, 20
+
+
+async def check_github(settings: Settings) -> Findings:
+    if (credentials := find_credentials(settings)) is None:
+        yield Finding(
+            "problem",
+            f"There is no GitHub App, in the settings or in {settings.data_dir}.",
+            "Run usher serve and open the setup address that it prints; or set USHER_APP_ID, "
+            "USHER_PRIVATE_KEY_PATH and USHER_WEBHOOK_SECRET. Only usher serve --repo needs none.",
+        )
+        return
+    last = _LastAnswer()
+    async with aiohttp.ClientSession(trace_configs=[last.tracing()]) as session:
+        client = Client(Transport(session, credentials.api_url), _AsApp(credentials))
+        try:
+            app = await client.getitem("/app")
+        except ServiceError as error:
+            app = None
+            yield _not_signed_in(credentials, error, last)
+        else:
+            yield Finding("ok", f"Signed in to {credentials.api_url} as {app['slug']} (App {app['id']}).")
+        for finding in _clock(last.skew):
+            yield finding
+        if app is None:
+            return
+        owner = app.get("owner") or {}
+        home = f"/organizations/{owner['login']}" if owner.get("type") == "Organization" else ""
+        page = f"{github_url_of(credentials.api_url)}{home}/settings/apps/{app['slug']}"
+        polls = settings.poll or not credentials.webhook_secret
+        for finding in check_app(app, page, settings, polls=polls):
+            yield finding
+        installations = [each async for each in client.getiter("/app/installations?per_page=100")]
+        for finding in check_installations(app, installations, page, settings):
+            yield finding
+        async for finding in check_webhook(client, page, settings, polls=polls):
+            yield finding
+
+
+class _AsApp:
+    def __init__(self, credentials: Credentials) -> None:
+        self._token = get_jwt(app_id=str(credentials.app_id), private_key=credentials.private_key)
+
+    async def header(self) -> str:
+        return f"Bearer {self._token}"
+
+    def rejected(self, header: str) -> None:
+        """A new one would fare no better."""
+
+
+class _LastAnswer:
+    """What the client does not pass on."""
+
+    status: int | None = None
+    skew: float | None = None
+    """By how many seconds this machine's clock is ahead of GitHub's."""
+
+    def tracing(self) -> aiohttp.TraceConfig:
+        async def note(_session: object, _context: object, ended: aiohttp.TraceRequestEndParams) -> None:
+            self.status = ended.response.status
+            with suppress(ValueError):
+                self.skew = (
+                    time.time() - parsedate_to_datetime(ended.response.headers.get("Date", "")).timestamp()
+                )
+
+        config = aiohttp.TraceConfig()
+        config.on_request_end.append(note)
+        return config
+
+
+def _not_signed_in(credentials: Credentials, error: ServiceError, last: _LastAnswer) -> Finding:
+    address = "USHER_GITHUB_API_URL must be the API's root, which on Enterprise Server ends in /api/v3."
+    if last.status is None:
+        fix = f"See that this machine reaches it, and trusts its certificate. {address}"
+    elif last.status >= 500:
+        fix = "GitHub is in trouble; try again later."
+    elif last.status == 401 and abs(last.skew or 0) >= _HARMFUL_SKEW:
+        fix = "Set the clock first."
+    elif last.status == 401:
+        fix = "The key is revoked or another App's. The App's settings show its ID, and generate a new key."
+    else:
+        fix = f"Check USHER_APP_ID. {address}"
+    return Finding(
+        "problem", f"Cannot sign in to {credentials.api_url} as App {credentials.app_id}: {error}", fix
+    )
+
+
+def _clock(skew: float | None) -> Iterator[Finding]:
+    if skew is None:
+        return
+    if abs(skew) < _NOTABLE_SKEW:
+        yield Finding("ok", "This machine's clock agrees with GitHub's.")
+        return
+    yield Finding(
+        "problem" if abs(skew) >= _HARMFUL_SKEW else "warning",
+        f"This machine's clock is {abs(skew):.0f} s {'ahead of' if skew > 0 else 'behind'} GitHub's.",
+        "Switch on time synchronisation (NTP). From a minute off, GitHub may refuse the App.",
+    )

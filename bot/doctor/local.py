@@ -1,0 +1,52 @@
+"""Checks that need no other machine: the settings and the rules."""
+
+import os
+from difflib import get_close_matches
+
+from pydantic_settings import DotEnvSettingsSource
+
+from bot.credentials import credentials_path
+from bot.doctor.findings import Finding, Findings, counted
+from bot.engine.rulebook import BUILT_IN, find_rules
+from bot.errors import UsageError
+from bot.settings import Settings
+
+
+async def check_settings(settings: Settings) -> Findings:
+    yield Finding("ok", "Every setting has a valid form.")
+    known = {f"USHER_{name.upper()}" for name in Settings.model_fields if name != "port"}
+    given = {name.upper() for name in (*os.environ, *DotEnvSettingsSource(Settings).env_vars)}
+    for name in sorted(name for name in given - known if name.startswith("USHER_")):
+        # Others may be a plug-in's, or the host's.
+        meant = ["PORT"] if name == "USHER_PORT" else get_close_matches(name, known, n=1, cutoff=0.88)
+        if meant:
+            yield Finding("warning", f"{name} is no setting, and is ignored.", f"Did you mean {meant[0]}?")
+    if settings.previous_webhook_secret:
+        yield Finding(
+            "warning",
+            "The previous webhook secret is still accepted.",
+            "Once GitHub has the new one, unset USHER_PREVIOUS_WEBHOOK_SECRET.",
+        )
+    path = credentials_path(settings)
+    if os.name == "posix" and os.access(path, os.R_OK) and path.stat().st_mode & 0o007:
+        yield Finding("warning", f"{path} holds the App's key, and is open to all.", f"Run chmod 600 {path}")
+
+
+async def check_rules(settings: Settings) -> Findings:
+    try:
+        rules = find_rules(settings).values()
+    except UsageError as error:
+        yield Finding(
+            "problem", str(error), "Usher does not start until this is mended, or the rule removed."
+        )
+        return
+    own = [rule for rule in rules if rule.origin != BUILT_IN]
+    yield Finding("ok", f"{counted(len(rules) - len(own), 'built-in rule')}.")
+    for rule in own:
+        yield Finding("ok", f"{rule.name}, from {rule.origin}.")
+    if settings.rules_dir and not any(os.sep in rule.origin for rule in own):
+        yield Finding(
+            "warning",
+            f"USHER_RULES_DIR ({settings.rules_dir}) adds no rule.",
+            "Name the folder that holds your NAME.py files; usher rules new NAME writes one.",
+        )
