@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test demo lint constraints
+.PHONY: run test demo lint packaging reference constraints
 
 run: .venv/run-ready
 	@exec $(BIN)/usher serve
@@ -17,6 +17,15 @@ lint: .venv/test-ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs Usher as its users do, outside the checkout. Needs git and a package index.
+packaging: .venv/test-ready
+	$(BIN)/pytest -q tests/packaging/check_installs.py
+
+# Writes the schema and the reference page from the rules' options.
+reference: .venv/run-ready
+	$(BIN)/usher config schema --built-in > docs/usher.schema.json
+	$(BIN)/usher config reference --built-in > docs/configuration-reference.md
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:
