@@ -19,7 +19,7 @@ Path = tuple[str | int, ...]
 _MOST_VALUES = 50_000
 _DEEPEST = 50
 _NEEDS_QUOTES = re.compile(r""": +(?:[>|]\S*[^-+\d\s]|[>|]\S*\.|[@`%*]|[^\s'"{\[][^#]*: )""")
-_LAYOUT = re.compile(r"^[ \u00a0-]++|[:,\[{][ \u00a0]++|\u00a0++(?=[#\]}]|$)", re.MULTILINE)
+_LAYOUT = re.compile(r"^[ \u00a0-]++|[:,\[{][ \u00a0]++|(?<!\u00a0)\u00a0++(?=[#\]}]|$)", re.MULTILINE)
 _INDENTATION_OR_TAB = re.compile(r"(^[ \t]++(?=[^#\n]))|\t", re.MULTILINE)
 
 

@@ -1,7 +1,7 @@
 """Conditions on a whole issue or pull request, which fetch no more than it takes to decide them."""
 
 import asyncio
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
@@ -48,8 +48,14 @@ class SubjectCondition(Logic):
                 return truth
             await evidence.learn(need)
 
-    def asks_about(self, label: str) -> bool:
-        return any(is_among([label], each.labels) for each in self.with_all_inner())
+    def label_patterns(self) -> set[str]:
+        return {label.casefold() for each in self.with_all_inner() for label in each.labels}
+
+    def asked_among(self, labels: Iterable[str]) -> set[str]:
+        """Those of these labels that could change its answer."""
+        patterns = self.label_patterns()
+        wild = [each for each in patterns if "*" in each]
+        return {label for label in labels if label.casefold() in patterns or is_among([label], wild)}
 
     def _so_far(self, evidence: Evidence, labels: Collection[str]) -> tuple[Truth, Need | None]:
         """Whatever is true or false while things are unknown stays so once they are known."""

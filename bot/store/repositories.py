@@ -32,10 +32,6 @@ class StoredConfiguration:
     """The sources or the errors hold text from another repository, which is private."""
 
     @property
-    def good_text(self) -> str | None:
-        return self.sources[-1].text if self.sources else None
-
-    @property
     def is_fallback(self) -> bool:
         """The repository has no file, and follows its owner's `.github` repository."""
         return bool(self.sources and self.sources[-1].repository)

@@ -62,7 +62,7 @@ async def _decide(
     for name in givers_first(entries):
         entry = entries[name]
         labels = present - own
-        if in_question := set(filter(entry.when.asks_about, (present & own) | given)):
+        if in_question := entry.when.asked_among((present & own) | given):
             choices = await _peoples_choices(subject, in_question, ctx)
             labels |= {each for each in in_question if choices.get(each, each in given)}
         truths[name] = await entry.when.decide(evidence, labels)

@@ -19,6 +19,7 @@ from bot.api import (
 )
 
 _MOST_ENTRIES = 100
+_MOST_WILDCARDS = 200
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=60)]
 
@@ -83,6 +84,10 @@ class Custom(Options):
         if twice := self.both.keys() & {*self.issues, *self.pull_requests}:
             raise ValueError(f"the name {min(twice)} is under both, and under issues or pull_requests too")
         for kind in ("issue", "pull_request"):
+            patterns = (each for entry in self.entries(kind).values() for each in entry.when.label_patterns())
+            # Each is tried on every label that an entry gives.
+            if sum("*" in each for each in patterns) > _MOST_WILDCARDS:
+                raise ValueError(f"the conditions hold over {_MOST_WILDCARDS} labels with a wildcard")
             givers_first(self.entries(kind))
         return self
 
@@ -95,7 +100,7 @@ def givers_first(entries: Mapping[str, Entry]) -> list[str]:
     given = {label for entry in entries.values() for label in entry.label}
     order: TopologicalSorter[str] = TopologicalSorter()
     for name, entry in entries.items():
-        asked = set(filter(entry.when.asks_about, given))
+        asked = entry.when.asked_among(given)
         order.add(name, *(each for each in entries if each != name and asked & set(entries[each].label)))
     try:
         return list(order.static_order())

@@ -109,7 +109,7 @@ def test_each_error_names_the_file_that_it_is_in():
     "written", ["usher/a.yml", "./usher/a.yml", ".github/usher/a.yml", "/.github/usher/a.yml", r"usher\a.yml"]
 )
 async def test_a_path_means_what_it_looks_like(load, written):
-    assert list((await load(f"extends: {written}", a="extends: b.yml", b=BASE)).rules)[0] == "jira_link"
+    assert await load(f"extends: {written}", a="extends: b.yml", b=BASE) == parse_configuration(BASE, RULES)
 
 
 async def test_later_files_win_and_a_common_base_counts_once(load):

@@ -91,6 +91,7 @@ async def test_a_file_of_its_own_opts_a_repository_out(stage):
     assert [call for call in calls(stage, writes_only=True) if "/repos/" in call] == []
 
 
+@pytest.mark.both_databases
 async def test_a_renamed_repository_can_be_extended_but_is_no_fallback(stage):
     defaults = stage.repository(JIRA, name="acme/.github")
     defaults.rename("old-defaults")
@@ -232,7 +233,7 @@ async def test_a_command_with_no_store_reads_the_same_files(stage, tmp_path):
     repository = stage.repository(None)
     await open_pull_request(stage, repository)
     known = await stage.server.service.database.read(repositories.get, repository.id)
-    app = stage.server.service.engine.app
+    app = stage.server.service.app
     github = RepositoryApi(app, app.installation(known.installation_id), known.repository)
     file = tmp_path / "try.yml"
 

@@ -142,6 +142,11 @@ async def test_an_outage_is_not_taken_for_no():
         ("{issues: {a: {when: {title: {}}, note: x}}}", "this test needs one of text, matches"),
         ("{issues: {a: {when: {labels: []}, note: x}}}", "a condition needs one of"),
         ("{issues: {a: {when: {author: '@acme/core'}, note: x}}}", "cannot see who is in a team"),
+        pytest.param(
+            json.dumps({"both": {"a": {"when": {"labels": [f"{n}*" for n in range(201)]}, "label": "x"}}}),
+            "over 200 labels with a wildcard",
+            id="wildcards",
+        ),
         ("{issues: {a: {when: {title: x}}}}", "needs a problem, a note or a label"),
         ("{issues: {a: {when: {title: x}, note: x, problem: y}}}", "not both"),
         ("{issues: {a: {when: {title: x}, label: x, help: y}}}", "help needs a problem or a note"),
