@@ -138,7 +138,11 @@ class RepositoryApi:
         closer = snapshots.user(closing["actor"]) if closing else None
         if closer == issue.author and not await self.is_maintainer(issue.author):
             return None
-        until = snapshots.timestamp(issue.closed_at)
+        return await self.head_at(issue.closed_at)
+
+    async def head_at(self, moment: datetime) -> Commit | None:
+        """The default branch's head at that moment."""
+        until = snapshots.timestamp(moment)
         with suppress(Refused):
             for head in await self.get(
                 "/commits{?sha,until,per_page}", sha=self.repository.default_branch, until=until, per_page=1
