@@ -15,11 +15,12 @@ async def repository(stage):
     return repository
 
 
-async def test_a_pull_request_in_order_costs_two_calls(stage, repository):
+async def test_a_pull_request_in_order_costs_three_calls(stage, repository):
     pr = await open_pull_request(stage, repository, "[MXNET-2] Add a layer")
 
     assert calls(stage) == [
         f"GET /repos/acme/widgets/pulls/{pr.number}",
+        f"GET /repos/acme/widgets/pulls/{pr.number}/files",
         "POST /repos/acme/widgets/check-runs",
     ]
 
