@@ -26,10 +26,12 @@ from bot.api import (
     Wake,
     code,
     command,
+    find_keys,
     fixed_issues,
     flaky,
     lookup_key,
     rule,
+    uncommented,
 )
 
 _REQUESTS = "ci.request"
@@ -49,10 +51,12 @@ class FlakyRetry(Options):
     known: list[Annotated[str, AfterValidator(_test_name)]] = Field(
         [], description="Flaky tests, in any runner's spelling, beside those that the registry has confirmed."
     )
-    max_retries: int = Field(2, ge=0, le=50, description="For each workflow and commit.")
-    max_per_hour: int = Field(20, ge=0, description="For the whole repository.")
+    max_retries: int = Field(2, ge=0, le=50, description="Re-runs for each workflow and commit.")
+    max_per_hour: int = Field(20, ge=0, description="Re-runs in an hour, for the whole repository.")
     infrastructure: list[NarrowRegex] = Field(
-        [], description="Log lines that show a fault of the infrastructure."
+        [],
+        description="RE2 patterns of log lines that show a fault of the infrastructure. One that matches "
+        "ordinary failures, such as `.*` or `error`, is refused.",
     )
     default_infrastructure: bool = Field(True, description="Whether Usher's own such patterns apply too.")
     failed_test_patterns: list[Regex] = Field(
@@ -62,7 +66,8 @@ class FlakyRetry(Options):
         [], description="Workflows or jobs that are safe to re-run although they seem to deploy."
     )
     deny: list[str] = Field(
-        [], description="Workflows or jobs that are never re-run. `*` is a wildcard in both lists."
+        [],
+        description="Workflows or jobs that are never re-run; it beats `allow`. `*` is a wildcard in both.",
     )
     default_branch: bool = Field(False, description="Whether runs on the default branch are re-run too.")
     comment: Literal["when_useful", "always"] = Field(
@@ -260,8 +265,17 @@ async def _knowledge(
         broken=flaky.broken_tests(tests, on_branch, branch_runs),
         broken_errors={(fact.data["test"], fact.data["error"]) for fact in on_branch},
         fixed_issues=fixed_issues(f"{pr.title}\n\n{pr.body}", run.repository.full_name) if pr else (),
+        named_tickets=await _named_tickets(pr, entries, ctx) if pr else (),
         title=pr.title if pr else "",
     )
+
+
+async def _named_tickets(pr: PullRequest, entries: Sequence[flaky.Entry], ctx: Context) -> set[str]:
+    projects = sorted({each.ticket.key.rpartition("-")[0] for each in entries if each.ticket})
+    if not projects:
+        return set()
+    texts = [pr.title, uncommented(pr.body), pr.head_branch, *await ctx.commit_messages(pr)]
+    return {mention.key for text in texts for mention in find_keys(text, projects)}
 
 
 async def _decide(

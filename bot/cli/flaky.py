@@ -47,9 +47,11 @@ _COLUMNS = (
     "minutes",
     "first_seen",
     "last_seen",
+    "tickets",
+    "ticket_urls",
 )
 _SIGHTING_COLUMNS = ("at", "test", "job", "pull_request", "minutes", "url")
-_NOT_IN_TABLES = ("confirmed_by", "never_retry", "first_seen")
+_NOT_IN_TABLES = ("confirmed_by", "never_retry", "first_seen", "tickets")
 
 
 @app.command("list")
@@ -95,28 +97,29 @@ def export(repository: RepositoryName, form: Formatting = Format.json) -> None:
 
 
 def _load(name: str, test: str | None = None) -> list["Overview"]:
-    from bot.engine.configuration import ConfigurationError, parse_configuration
+    from bot.engine.files import in_force_from
     from bot.engine.rulebook import find_rules
     from bot.flaky.api import BROKEN, REGISTRY, SIGHTINGS, configured_entries, overviews, registry_entries
     from bot.reading.identity import lookup_key
+    from bot.settings import load_settings
     from bot.store import facts, repositories
+
+    rulebook = find_rules(load_settings())
 
     async def load() -> list["Overview"]:
         async with open_database() as database:
             repository_id = await repository_id_of(database, name)
             known = await database.read(repositories.get, repository_id)
-            try:
-                text = known.configuration.good_text if known and known.configuration else None
-                rules = parse_configuration(text or "", find_rules()).rules
-            except ConfigurationError as error:
-                rules = error.remainder.rules if error.remainder else {}
+            files = known.configuration if known else None
+            configuration = in_force_from(files, rulebook).configuration if files else None
+            rules = configuration.rules if configuration else {}
             topics = [lookup_key(test)] if test else None
             registry, sightings, broken = [
                 await database.read(facts.find_standing, repository_id, kind, rules, topics=wanted)
                 for kind, wanted in ((REGISTRY, topics), (SIGHTINGS, topics), (BROKEN, None))
             ]
         configured = configured_entries(rules.get("flaky_retry"))
-        return overviews([*configured, *registry_entries(registry)], sightings, broken)
+        return overviews([*configured, *registry_entries(registry)], sightings, broken, confidential_too=True)
 
     return asyncio.run(load())
 
@@ -132,6 +135,8 @@ def _summary(row: "Overview") -> dict[str, Any]:
         row.issues,
         *counts,
         *(times or (None, None)),
+        tuple(each.key for each in row.tickets),
+        tuple(each.url for each in row.tickets),
     )
     return dict(zip(_COLUMNS, values, strict=True))
 
@@ -155,7 +160,8 @@ def _print(rows: list[dict[str, Any]], columns: Sequence[str], form: Format) -> 
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerows([columns, *([_inert(_text(row[name])) for name in columns] for row in rows)])
     else:
-        shown = [name for name in columns if name not in _NOT_IN_TABLES]
+        hidden = [*_NOT_IN_TABLES, *["ticket_urls"] * (not any(row.get("tickets") for row in rows))]
+        shown = [name for name in columns if name not in hidden]
         lines = [[name.replace("_", " ").upper() for name in shown]]
         lines += [[one_line(_text(row[name]), 300) for name in shown] for row in rows]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

@@ -39,6 +39,7 @@ from bot.flaky.registry import (
     registry_entries,
 )
 from bot.flaky.sightings import SIGHTINGS, Sighting, sightings_of
+from bot.flaky.tickets import TicketLink, TicketReport
 
 __all__ = [
     "ATTEMPTS",
@@ -62,6 +63,8 @@ __all__ = [
     "RunShape",
     "Sighting",
     "Situation",
+    "TicketLink",
+    "TicketReport",
     "attempts",
     "broken_now",
     "broken_tests",

@@ -89,8 +89,9 @@ def decide(
     failures = [
         Failure(
             test=test.id,
-            verdict=verdicts[test][0],
-            issue=verdicts[test][1],
+            verdict=verdict,
+            issue=(report.issue or None) if report else None,
+            ticket=report.ticket if report else None,
             message=test.message,
             crashed=test.crashed,
             job=job.name,
@@ -98,6 +99,7 @@ def decide(
         )
         for job, reading in read.items()
         for test in reading.failed
+        for verdict, report in [verdicts[test]]
     ]
     refusals += _refusals_for_tests(failures)
     outages = []

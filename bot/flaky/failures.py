@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.flaky.registry import Entry, is_retry_forbidden
+from bot.flaky.tickets import TicketLink
 from bot.reading.identity import defines_test, lookup_key, match_tests, parse_test, same_test
 from bot.reading.logs import FailedTest, error_signature
 
@@ -44,13 +45,18 @@ class Knowledge:
     """The tests that failed there, each with an error's signature; None if the errors are not known."""
     changed_paths: Sequence[str] = ()
     fixed_issues: Collection[int] = ()
+    named_tickets: Collection[str] = ()
     title: str = ""
-    missing_fixes: Collection[int] = ()
+    missing_fixes: Collection[int | str] = ()
     """Reports that are closed as fixed, by a commit that the tested code lacks."""
 
     def trusts(self, entry: Entry) -> bool:
-        is_unfixed_here = entry.state == "fixed" and entry.issue in self.missing_fixes and entry.vouched_by
+        is_unfixed_here = entry.state == "fixed" and entry.report in self.missing_fixes and entry.vouched_by
         return entry.state == "confirmed" or bool(is_unfixed_here)
+
+    def claims(self, entry: Entry) -> bool:
+        """A ticket counts even when it has moved, or left the query as work on it began."""
+        return entry.report in self.named_tickets or (entry.is_live and entry.issue in self.fixed_issues)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +66,7 @@ class Failure:
     message: str = ""
     crashed: bool = False
     issue: int | None = None
+    ticket: TicketLink | None = None
     job: str = ""
     job_url: str = ""
 
@@ -70,7 +77,7 @@ def signature(test: FailedTest) -> str:
 
 def sort_failures(
     tests: Sequence[FailedTest], knowledge: Knowledge
-) -> dict[FailedTest, tuple[Verdict, int | None]]:
+) -> dict[FailedTest, tuple[Verdict, Entry | None]]:
     """Each test's verdict and report. Takes a whole run's tests: a name that fits two excuses neither."""
     trusted = [*knowledge.configured, *(each.test for each in knowledge.entries if knowledge.trusts(each))]
     ids = [test.id for test in tests]
@@ -85,31 +92,32 @@ def sort_failures(
 
 def _judge(
     test: FailedTest, is_excusable: bool, covered: dict[str, dict[str, str]], knowledge: Knowledge
-) -> tuple[Verdict, int | None]:
-    reports = [each for each in knowledge.entries if each.is_live and same_test(each.test, test.id)]
+) -> tuple[Verdict, Entry | None]:
+    entries = [each for each in knowledge.entries if same_test(each.test, test.id)]
+    reports = [each for each in entries if each.is_live]
     confirmed = [each for each in reports if knowledge.trusts(each) and test.id in covered[each.test]]
-    issue = next((each.issue for each in (*confirmed, *reports) if each.issue), None)
+    report = next((each for each in (*confirmed, *reports) if each.report), None)
     if test.id in knowledge.broken:
         errors_there = knowledge.broken_errors
         is_alike = errors_there is None or any(
             error == signature(test) and same_test(each, test.id) for each, error in errors_there
         )
-        return "broken" if is_alike else "broken_otherwise", issue
+        return "broken" if is_alike else "broken_otherwise", report
     if not is_excusable:
         states: tuple[Literal["suspected", "fixed"], ...] = ("suspected", "fixed")
-        found = ((state, each.issue) for state in states for each in reports if each.state == state)
+        found = ((state, each) for state in states for each in reports if each.state == state)
         return next(found, ("new", None))
     if is_retry_forbidden(test.id, knowledge.entries):
-        return "forbidden", issue
-    if any(each.issue in knowledge.fixed_issues for each in reports) or _is_named(test, knowledge.title):
-        return "claimed", issue
+        return "forbidden", report
+    if any(map(knowledge.claims, entries)) or _is_named(test, knowledge.title):
+        return "claimed", report
     if touches(knowledge.changed_paths, test, [each.test for each in confirmed]):
-        return "changed", issue
+        return "changed", report
     if any(test.id in covered[spelling] for spelling in knowledge.configured):
-        return "flaky", issue
+        return "flaky", report
     if (errors := {error for each in confirmed for error in each.errors}) and signature(test) not in errors:
-        return "new_error", issue
-    return "outdated" if all(each.state == "fixed" for each in confirmed) else "flaky", issue
+        return "new_error", report
+    return "outdated" if all(each.state == "fixed" for each in confirmed) else "flaky", report
 
 
 def touches(paths: Sequence[str], test: FailedTest, other_spellings: Sequence[str] = ()) -> bool:

@@ -141,8 +141,14 @@ def _line(sightings: Sequence[Failure], pull_request: PullRequest) -> str:
     jobs = _few([link(code(each.job), each.job_url) for each in sightings])
     error = "crashed" if failure.crashed else code(failure.message, 240) if failure.message else "failed"
     report = link(f"#{failure.issue}", f"{pull_request.repository.url}/issues/{failure.issue}")
+    if failure.ticket:
+        report = link(failure.ticket.key, failure.ticket.url)
     remark = _REMARKS.get(failure.verdict, "")
-    if failure.issue and "{issue}" not in remark:
+    if failure.ticket and failure.verdict == "claimed":
+        remark = "Not excused here: this pull request names it or its ticket."
+    if (failure.issue or failure.ticket) and "{issue}" not in remark:
         remark = f"Tracked in {{issue}}. {remark}"
     remark = remark.format(issue=report)
+    if failure.ticket and failure.verdict == "suspected":
+        remark += f" A maintainer can confirm it here: {code(f'/usher flaky {failure.test}', 300)}."
     return f"- {code(failure.test)}: {error} ({jobs}). {remark}".rstrip()

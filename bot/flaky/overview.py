@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.flaky.registry import Entry, is_retry_forbidden
 from bot.flaky.sightings import Sighting, sightings_of
+from bot.flaky.tickets import TicketLink
 from bot.model.details import Fact
 from bot.reading.identity import lookup_key, same_test
 
@@ -25,6 +26,8 @@ class Overview:
     issues: tuple[int, ...]
     errors: tuple[str, ...]
     sightings: tuple[Sighting, ...]
+    tickets: tuple[TicketLink, ...] = ()
+    """Its reports in Jira."""
 
     @property
     def pull_requests(self) -> int:
@@ -42,8 +45,17 @@ def broken_now(facts: Iterable[Fact]) -> dict[str, list[str]]:
     return {fact.topic: fact.data["tests"] for fact in sorted(facts, key=lambda fact: fact.at)}
 
 
-def overviews(entries: Iterable[Entry], sightings: Iterable[Fact], broken: Iterable[Fact]) -> list[Overview]:
-    """The costliest first: by pull requests disturbed, then by minutes lost."""
+def overviews(
+    entries: Iterable[Entry],
+    sightings: Iterable[Fact],
+    broken: Iterable[Fact],
+    *,
+    confidential_too: bool = False,
+) -> list[Overview]:
+    """The costliest first: by pull requests disturbed, then by minutes lost.
+
+    A test that only a confidential ticket names is left out until CI has named it too.
+    """
     namesakes: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         namesakes[lookup_key(entry.test)].append(entry)
@@ -54,9 +66,10 @@ def overviews(entries: Iterable[Entry], sightings: Iterable[Fact], broken: Itera
     for test in (each for tests in broken_now(broken).values() for each in tests):
         failing[lookup_key(test)].append(test)
     rows = [
-        _overview(group, all_entries, seen[key], failing[key])
+        _overview(shown, all_entries, seen[key], failing[key])
         for key, all_entries in namesakes.items()
         for group in _by_test(all_entries)
+        if (shown := group if confidential_too else _without_confidences(group, seen[key]))
     ]
     return sorted(rows, key=lambda row: (-row.pull_requests, -row.minutes, -len(row.sightings), row.test))
 
@@ -71,6 +84,16 @@ def _by_test(entries: Sequence[Entry]) -> list[list[Entry]]:
         else:
             groups.append([entry])
     return groups
+
+
+def _without_confidences(group: Sequence[Entry], seen: Sequence[Fact]) -> Sequence[Entry]:
+    if not any(each.is_confidential for each in group):
+        return group
+    spellings = [each.test for each in group if not each.is_confidential]
+    spellings = spellings or [each.test for each in sightings_of([group[0].test], seen)]
+    if not spellings:
+        return []
+    return [replace(each, test=spellings[0], errors=()) if each.is_confidential else each for each in group]
 
 
 def _function(test: str) -> str:
@@ -97,4 +120,5 @@ def _overview(
         issues=tuple(sorted({each.issue for each in group if each.issue})),
         errors=tuple(dict.fromkeys(error for each in group for error in each.errors)),
         sightings=tuple(sightings_of([test], seen)),
+        tickets=tuple(sorted({each.ticket for each in group if each.ticket})),
     )

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from bot.flaky.tickets import TRUSTED_QUERY, TicketLink, TicketReport
 from bot.model.details import Commit, Fact
 from bot.model.options import Options
 from bot.model.outcomes import Record
@@ -19,20 +20,33 @@ REGISTRY = "flaky.test"
 WHOLE_REPORT = ""
 """Stands in for a test in what a maintainer says of a report as such."""
 NO_REPORT = 0
-"""Stands in for an issue in what CI has proved."""
+"""Stands in for an issue in what CI has proved, a Jira ticket reports, or was ruled on a pull request."""
 
 Change = Literal[
-    "named", "unnamed", "confirmed", "withdrawn", "closed", "reopened", "proved", "forbidden", "allowed"
+    "named",
+    "unnamed",
+    "confirmed",
+    "withdrawn",
+    "closed",
+    "reopened",
+    "proved",
+    "forbidden",
+    "allowed",
+    "imported",
 ]
 State = Literal["suspected", "confirmed", "fixed", "withdrawn"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One test in one report, or as CI has proved it."""
+    """One test in one report, as CI has proved it, or as maintainers have ruled on it outside any report."""
 
     issue: int
     test: str
+    ticket: TicketLink | None = None
+    """The report, if that is in Jira."""
+    imported: TicketReport | None = None
+    is_ruling: bool = False
     is_named: bool = False
     """By the report's present text."""
     edited_in_at: datetime | None = None
@@ -53,6 +67,20 @@ class Entry:
     """When a maintainer last ruled on retries, and whether they forbade them."""
     errors: tuple[str, ...] = ()
     """Signatures of the ways in which it is known to fail."""
+
+    @property
+    def report(self) -> int | str:
+        """The ticket's key, or the issue's number."""
+        return self.ticket.key if self.ticket else self.issue
+
+    @property
+    def is_confidential(self) -> bool:
+        return self.imported is not None and self.imported.is_confidential
+
+    @property
+    def shows_a_fix(self) -> bool:
+        """A ticket names no commit: its fix is the default branch as it stood at `closed_at`."""
+        return bool(self.fix or (self.ticket and self.closed_as == "completed"))
 
     @property
     def vouched_by(self) -> str:
@@ -85,6 +113,8 @@ class _Data:
     errors: tuple[str, ...] = ()
     edited_at: datetime | None = None
     fix: Commit | None = None
+    imported: TicketReport | None = None
+    is_ruling: bool = False
 
 
 _DATA = TypeAdapter(_Data)
@@ -102,6 +132,8 @@ def change(
     errors: Iterable[str] = (),
     edited_at: datetime | None = None,
     fix: Commit | None = None,
+    imported: TicketReport | None = None,
+    is_ruling: bool = False,
 ) -> Record:
     """`cause` makes it unique. `detail` is the maintainer behind it, or the reason for closing."""
     data = _Data(
@@ -113,6 +145,8 @@ def change(
         errors=tuple(errors),
         edited_at=edited_at,
         fix=fix,
+        imported=imported,
+        is_ruling=is_ruling,
     )
     stored = _DATA.dump_python(data, mode="json", exclude_defaults=True)
     return Record(
@@ -127,12 +161,13 @@ def change(
 
 def registry_entries(facts: Iterable[Fact | Record]) -> list[Entry]:
     """Facts of the same moment count in the order given."""
-    topics: dict[str, dict[tuple[int, str], Entry]] = defaultdict(dict)
+    topics: dict[str, dict[tuple[int | str, bool, str], Entry]] = defaultdict(dict)
     timed = [(fact.at, fact) for fact in facts if fact.at]
     for at, fact in sorted(timed, key=lambda pair: pair[0]):
         data, entries = _DATA.validate_python(fact.data), topics[fact.topic]
-        key = data.issue, data.test
-        entries[key] = _apply(entries.get(key) or Entry(issue=data.issue, test=data.test), data, at)
+        key = data.imported.link.key if data.imported else data.issue, data.is_ruling, data.test
+        entry = entries.get(key) or Entry(issue=data.issue, test=data.test, is_ruling=data.is_ruling)
+        entries[key] = _apply(entry, data, at)
     return [
         _among_namesakes(entry, list(entries.values()))
         for entries in topics.values()
@@ -173,6 +208,25 @@ def _apply(entry: Entry, data: _Data, at: datetime) -> Entry:
             return replace(entry, proved_at=at, vouched_at=at, errors=errors)
         case "forbidden" | "allowed":
             return replace(entry, retry_ruling=(at, data.change == "forbidden"))
+        case "imported":
+            return _from_ticket(data.test, data.imported) if data.imported else entry
+
+
+def _from_ticket(test: str, report: TicketReport) -> Entry:
+    # Most queries find only unresolved tickets, so one that is fixed counts although it has left.
+    counts = report.left_at is None or report.closed_as == "completed"
+    return Entry(
+        issue=NO_REPORT,
+        test=test,
+        ticket=report.link,
+        imported=report,
+        is_named=report.is_named and counts and report.closed_as != "invalid",
+        reporting_maintainer=TRUSTED_QUERY if report.is_trusted else "",
+        vouched_at=report.reported_at,
+        closed_as=report.closed_as,
+        closed_at=report.closed_at,
+        errors=report.errors,
+    )
 
 
 def configured_entries(retry_options: Options | None) -> list[Entry]:
@@ -189,24 +243,30 @@ def _among_namesakes(entry: Entry, namesakes: Sequence[Entry]) -> Entry:
     A proof keeps its own exact spelling: a stranger's report may name far more than CI has shown.
     """
     since = entry.vouched_at
-    if since is None or entry.state != "confirmed":
+    if since is None or not (entry.state == "confirmed" or (entry.imported and entry.is_live)):
         return entry
     reports = [
         each
         for each in namesakes
         if each is not entry and not each.proved_at and same_test(each.test, entry.test)
     ]
-    withdrawals = [each for each in reports if each.withdrawn_at and each.withdrawn_at >= since]
-    fixes = [each for each in reports if each.fix and each.closed_at and each.closed_at >= since]
-    if not entry.proved_at:
-        is_cancelled = fixes or any(each.withdrawn_by for each in withdrawals)
-        return replace(entry, confirmed_by="", reporting_maintainer="") if is_cancelled else entry
-    if withdrawals:
+    withdrawals = [
+        each
+        for each in reports
+        if each.withdrawn_at and each.withdrawn_at >= since and (each.withdrawn_by or entry.proved_at)
+    ]
+    fixes = [each for each in reports if each.shows_a_fix and each.closed_at and each.closed_at >= since]
+    stands_alone = entry.proved_at or entry.is_ruling
+    # Usher cannot be told anything on a ticket, so a withdrawal elsewhere takes its test out altogether.
+    if withdrawals and (stands_alone or entry.imported):
         return replace(entry, withdrawn_at=withdrawals[0].withdrawn_at)
+    if not stands_alone:
+        is_cancelled = withdrawals or (fixes and entry.state == "confirmed")
+        return replace(entry, confirmed_by="", reporting_maintainer="") if is_cancelled else entry
     if fixes:
         last = max(fixes, key=lambda each: each.closed_at or since)
-        return replace(
-            entry, issue=last.issue, closed_as=last.closed_as, closed_at=last.closed_at, fix=last.fix
-        )
-    live = sorted((each.state == "fixed", each.issue) for each in reports if each.is_live)
-    return replace(entry, issue=live[0][1] if live else NO_REPORT)
+        entry = replace(entry, closed_as=last.closed_as, closed_at=last.closed_at, fix=last.fix)
+        return replace(entry, issue=last.issue, ticket=last.ticket)
+    live = (each for each in reports if each.is_live and each.report)
+    first = min(live, key=lambda each: (each.state == "fixed", not each.issue, each.report), default=None)
+    return replace(entry, issue=first.issue, ticket=first.ticket) if first else entry

@@ -28,7 +28,7 @@ class Sighting:
     pull_request: int | None = None
     is_trusted: bool = False
     """The code was the project's own, so the log is evidence."""
-    despite_fixes: tuple[int, ...] = ()
+    despite_fixes: tuple[int | str, ...] = ()
     """The closed reports whose fix the tested code had."""
 
     def record(self) -> Record:

@@ -1,4 +1,4 @@
-"""What maintainers say of a report."""
+"""What maintainers say of a report; or of one test on a pull request, since a project may have no issues."""
 
 import asyncio
 import re
@@ -10,6 +10,7 @@ from bot.api import (
     Note,
     Outcomes,
     Problem,
+    PullRequest,
     Request,
     Wake,
     code,
@@ -21,13 +22,32 @@ from bot.api import (
     same_test,
 )
 
-from .ledger import Ledger
+from .ledger import Ledger, report_wakes, runs_that_failed_on
 from .options import FlakyReport
+
+_TICKET_OR_ISSUE = re.compile(r"[A-Z][A-Z0-9_]+-\d+|#\d+")
+_RULINGS = {
+    "confirmed": "is confirmed as flaky",
+    "withdrawn": "is no longer taken for flaky",
+    "forbidden": "will not be retried",
+    "allowed": "may be retried again",
+}
 
 
 @command("flaky", usage="[test]")
-async def confirm(issue: Issue, options: FlakyReport, ctx: Context, request: Request) -> Outcomes:
-    """Confirm this report's tests, or the one named, as flaky, which lets CI be re-run for them."""
+async def confirm(
+    subject: Issue | PullRequest, options: FlakyReport, ctx: Context, request: Request
+) -> Outcomes:
+    """Confirm the test named, or this report's tests, as flaky, which lets CI be re-run for them."""
+    if isinstance(subject, Issue):
+        outcomes = _confirm_report(subject, options, ctx, request)
+    else:
+        outcomes = _rule_on("confirmed", subject, options, ctx, request)
+    async for outcome in outcomes:
+        yield outcome
+
+
+async def _confirm_report(issue: Issue, options: FlakyReport, ctx: Context, request: Request) -> Outcomes:
     named = [test.id for test in (await asyncio.to_thread(read_flaky_report, issue.title, issue.body)).tests]
     ledger = Ledger(issue, await ctx.facts(flaky.REGISTRY, subject=issue.key))
     if given := _given(request):
@@ -46,49 +66,98 @@ async def confirm(issue: Issue, options: FlakyReport, ctx: Context, request: Req
 
 
 @command("not-flaky", usage="[test]")
-async def withdraw(issue: Issue, options: FlakyReport, ctx: Context, request: Request) -> Outcomes:
-    """Take this report's tests, or the one named, out of the registry."""
-    async for outcome in _rule_on("withdrawn", issue, options, ctx, request):
+async def withdraw(
+    subject: Issue | PullRequest, options: FlakyReport, ctx: Context, request: Request
+) -> Outcomes:
+    """Take the test named, or this report's tests, out of the registry."""
+    async for outcome in _rule_on("withdrawn", subject, options, ctx, request):
         yield outcome
 
 
 @command("never-retry", usage="[test]")
-async def forbid_retries(issue: Issue, options: FlakyReport, ctx: Context, request: Request) -> Outcomes:
-    """Keep tracking this report's tests, or the one named, but never re-run CI for them."""
-    async for outcome in _rule_on("forbidden", issue, options, ctx, request):
+async def forbid_retries(
+    subject: Issue | PullRequest, options: FlakyReport, ctx: Context, request: Request
+) -> Outcomes:
+    """Keep tracking the test named, or this report's tests, but never re-run CI for them."""
+    async for outcome in _rule_on("forbidden", subject, options, ctx, request):
         yield outcome
 
 
 @command("allow-retry", usage="[test]")
-async def allow_retries(issue: Issue, options: FlakyReport, ctx: Context, request: Request) -> Outcomes:
+async def allow_retries(
+    subject: Issue | PullRequest, options: FlakyReport, ctx: Context, request: Request
+) -> Outcomes:
     """Undo `never-retry`."""
-    async for outcome in _rule_on("allowed", issue, options, ctx, request):
+    async for outcome in _rule_on("allowed", subject, options, ctx, request):
         yield outcome
 
 
-async def _rule_on(
+def _rule_on(
+    what: flaky.Change, subject: Issue | PullRequest, options: FlakyReport, ctx: Context, request: Request
+) -> Outcomes:
+    if isinstance(subject, Issue):
+        return _rule_on_issue(what, subject, options, ctx, request)
+    return _rule_on_pull_request(what, subject, options, ctx, request)
+
+
+async def _rule_on_issue(
     what: flaky.Change, issue: Issue, options: FlakyReport, ctx: Context, request: Request
 ) -> Outcomes:
     ledger = Ledger(issue, await ctx.facts(flaky.REGISTRY, subject=issue.key))
     if given := _given(request):
         # A ruling holds for the test wherever it is tracked, so any issue will do.
-        recorded = flaky.registry_entries(await ctx.facts(flaky.REGISTRY, topics=[lookup_key(given)]))
-        configured = [
-            each
-            for each in flaky.configured_entries(ctx.options("flaky_retry"))
-            if same_test(each.test, given)
-        ]
-        tests = [each.test for each in recorded + configured if each.test and same_test(each.test, given)]
-        if not tests:
-            yield Problem(f"{code(given)} is not in the registry.")
-        elif configured and what == "withdrawn":
-            yield Problem(f"{code(given)} is under `known` in `usher.yml`; take it out there first.")
+        tests = _spellings(given, await _entries(given, ctx), ctx)
+        if problem := _objection(what, given, tests, ctx):
+            yield problem
     elif what == "withdrawn":
         tests = [flaky.WHOLE_REPORT, *ledger.entries()]
     elif not (tests := [test for test, entry in ledger.entries().items() if entry.is_live]):
         yield Problem("This report has no test in the registry.", f"Name one: `/usher {request.name} TEST`.")
     async for outcome in _enter(ledger, what, tests, request, options, ctx):
         yield outcome
+
+
+async def _rule_on_pull_request(
+    what: flaky.Change, pr: PullRequest, options: FlakyReport, ctx: Context, request: Request
+) -> Outcomes:
+    given = _given(request)
+    if not lookup_key(given) or _TICKET_OR_ISSUE.fullmatch(given):
+        yield Problem("On a pull request, this needs a test's name.", f"Say `/usher {request.name} TEST`.")
+        return
+    entries = await _entries(given, ctx)
+    tests = [given] if what == "confirmed" else _spellings(given, entries, ctx)
+    yield _objection(what, given, tests, ctx) or Note(f"{code(given)} {_RULINGS[what]}.")
+    cause, by = f"command-{request.id}", request.sender.login
+    for test in tests:
+        yield flaky.change(what, flaky.NO_REPORT, test, cause=cause, at=request.at, detail=by, is_ruling=True)
+    runs = await runs_that_failed_on([lookup_key(given)] if what == "confirmed" else [], ctx)
+    for wake in runs + report_wakes(pr.repository, entries, ctx):
+        yield wake
+    if options.tracking_issue:
+        yield Wake(pr.repository.key)
+
+
+async def _entries(given: str, ctx: Context) -> list[flaky.Entry]:
+    recorded = flaky.registry_entries(await ctx.facts(flaky.REGISTRY, topics=[lookup_key(given)]))
+    return [each for each in recorded if each.test and same_test(each.test, given)]
+
+
+def _configured(given: str, ctx: Context) -> list[str]:
+    entries = flaky.configured_entries(ctx.options("flaky_retry"))
+    return [each.test for each in entries if same_test(each.test, given)]
+
+
+def _spellings(given: str, entries: Sequence[flaky.Entry], ctx: Context) -> list[str]:
+    recorded = (given if each.is_confidential else each.test for each in entries)
+    return list(dict.fromkeys([*recorded, *_configured(given, ctx)]))
+
+
+def _objection(what: flaky.Change, given: str, tests: Sequence[str], ctx: Context) -> Problem | None:
+    if not tests:
+        return Problem(f"{code(given)} is not in the registry.")
+    if what == "withdrawn" and _configured(given, ctx):
+        return Problem(f"{code(given)} is under `known` in `usher.yml`; take it out there first.")
+    return None
 
 
 async def _enter(

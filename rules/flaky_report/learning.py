@@ -38,6 +38,7 @@ _SAMPLES = "flaky.sample"
 """A passed job whose log was read. Its topic is the day."""
 
 _GREEN_JOBS_A_RUN = 2
+_MOST_MISSED_ATTEMPTS = 3
 
 
 @rule
@@ -99,10 +100,15 @@ class _Lesson:
         self._ctx = ctx
 
     async def attempt_before(self, known: Mapping[int, Mapping[str, Any]]) -> Mapping[str, Any] | None:
-        earlier = await self._ctx.earlier_attempt(self._run)
-        if earlier and earlier.attempt not in known:
-            # It was re-run before Usher looked, or before Usher was there.
-            return await self.observe(earlier)
+        # Those that were re-run before Usher could look, or before Usher was there.
+        missed: list[CiRun] = []
+        run = self._run
+        while len(missed) < _MOST_MISSED_ATTEMPTS and run.attempt - 1 not in known:
+            if not (earlier := await self._ctx.earlier_attempt(run)):
+                break
+            missed.insert(0, run := earlier)
+        if missed:
+            return [await self.observe(each) for each in missed][-1]
         number = max((each for each in known if each < self._run.attempt), default=None)
         return known[number] if number else None
 
@@ -200,7 +206,7 @@ class _Lesson:
         ]
         self.tests.append(test)
 
-    async def _fixes(self, test: str) -> dict[int, bool | None]:
+    async def _fixes(self, test: str) -> dict[int | str, bool | None]:
         return await flaky.fixes_in(
             self._run, self._origin.pull_request, await _entries([test], self._ctx), self._ctx
         )

@@ -8,7 +8,7 @@ from bot.api import Commit, Context, Fact, Issue, Record, Repository, Wake, flak
 
 # How long a maintainer may have had the page open.
 _PAGE_AGE = timedelta(minutes=15)
-_NEWS = timedelta(hours=1)
+NEWS = timedelta(hours=1)
 _WAITING = timedelta(days=1)
 _MOST_RUNS = 10
 _REPORTS_KEPT_FRESH = 3
@@ -24,6 +24,13 @@ def report_wakes(
             reports[lookup_key(entry.test)].add(entry.issue)
     numbers = {number for each in reports.values() for number in sorted(each)[:_REPORTS_KEPT_FRESH]} - {but}
     return [Wake(repository.issue_key(number), at=ctx.now) for number in sorted(numbers)]
+
+
+async def runs_that_failed_on(topics: Sequence[str], ctx: Context) -> list[Wake]:
+    """Pull requests that lately failed on a test that is now confirmed may get their retry after all."""
+    failures = await ctx.facts(flaky.FAILURES, topics=topics, since=ctx.now - _WAITING) if topics else ()
+    runs = dict.fromkeys(fact.subject for fact in reversed(failures) if fact.data["pull_request"])
+    return [Wake(run, insist=True) for run in list(runs)[:_MOST_RUNS]]
 
 
 class Ledger:
@@ -103,13 +110,10 @@ class Ledger:
             )
 
     async def waiting_runs(self, ctx: Context) -> list[Wake]:
-        """Pull requests that lately failed on a test that is now confirmed may get their retry after all."""
         entries = self.entries()
-        news = [each for each in self.new if each.at and each.at > ctx.now - _NEWS and each.topic]
+        news = [each for each in self.new if each.at and each.at > ctx.now - NEWS and each.topic]
         topics = [each.topic for each in news if entries[each.data["test"]].state == "confirmed"]
-        failures = await ctx.facts(flaky.FAILURES, topics=topics, since=ctx.now - _WAITING) if topics else ()
-        runs = dict.fromkeys(fact.subject for fact in reversed(failures) if fact.data["pull_request"])
-        return [Wake(run, insist=True) for run in list(runs)[:_MOST_RUNS]]
+        return await runs_that_failed_on(topics, ctx)
 
     @property
     def _cause(self) -> str:

@@ -1,11 +1,31 @@
+from typing import Annotated
+
+from pydantic import StringConstraints
+
 from bot.api import Field, LabelName, Options
+
+
+class JiraReports(Options):
+    """Flaky-test reports to import from Jira."""
+
+    query: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)] = Field(
+        description="The JQL that finds them, such as `project = KAFKA AND labels = flaky-test`."
+    )
+    trusted: bool = Field(
+        False,
+        description="Whether the tests that a ticket names when the query first finds it are confirmed, and "
+        "not just suspected. Set it only if a stranger cannot make a ticket fit the query.",
+    )
+    every_minutes: int = Field(15, ge=5, le=1440, description="The time between two imports.")
 
 
 class FlakyReport(Options):
     label: LabelName = Field(
         "flaky-test", description="Marks the reports. A maintainer who adds it confirms one."
     )
-    other_labels: list[LabelName] = Field([], description="The project's existing names for that label.")
+    other_labels: list[LabelName] = Field(
+        [], description="The project's existing names for that label; an issue with one does not get `label`."
+    )
     learn_from_ci: bool = Field(True, description="Whether CI logs are read, for sightings and for proof.")
     incident_size: int = Field(10, ge=2, description="So many tests failing in one run are one incident.")
     green_jobs_per_day: int = Field(
@@ -21,6 +41,7 @@ class FlakyReport(Options):
     tracking_issue: bool = Field(
         False, description="Whether Usher keeps an issue that ranks the flaky tests."
     )
+    jira: JiraReports | None = Field(None, description="Reports to import from Jira, which is only read.")
 
     @property
     def labels(self) -> list[str]:

@@ -143,6 +143,8 @@ def _standing(issue: Issue, rows: Sequence[flaky.Overview], absorbed: Sequence[i
     if others:
         relation = "This may be a duplicate of" if others[0] < issue.number else "Also reported in"
         yield f"{relation} {listed([_reference(issue, number) for number in others[:_RECENT]])}."
+    if tickets := sorted({ticket for row in rows for ticket in row.tickets}):
+        yield f"In Jira: {listed([link(each.key, each.url) for each in tickets[:_RECENT]])}."
     if absorbed:
         yield f"Closed as duplicates of this: {listed([_reference(issue, number) for number in absorbed])}."
     if any(row.state == "suspected" for row in rows):

@@ -158,10 +158,11 @@ async def test_retry_after_is_obeyed(server, connect, retry_after):
     assert len(server.calls) == 1
 
 
-async def test_a_late_answer_is_kept_for_the_next_try(server, connect):
+@pytest.mark.parametrize("times", [{}, {"cache_for": NO_TIME}])
+async def test_a_late_answer_is_kept_for_the_next_try(server, connect, times):
     server.create_issue("WID-1")
     server.create_issue("WID-2")
-    jira = connect(patience=MOMENT)
+    jira = connect(patience=MOMENT, **times)
 
     with server.stalled():
         for key in ("WID-1", "WID-1", "WID-2"):

@@ -16,6 +16,7 @@ from .pool import NotAsked
 from .session import Outage
 
 _MOST_TICKETS = 10_000
+_SECONDS_FOR_A_LATE_ANSWER = 2 * 3600
 
 
 @dataclass(eq=False)
@@ -24,11 +25,19 @@ class _Lookup:
     asks_if_public: bool
     started_at: float
     expires_at: float = inf
+    is_owed: bool = False
+    """An asker gave up on it, and none has had the answer since."""
 
     @property
     def ticket(self) -> Ticket | None:
         is_answered = self.task.done() and not self.task.cancelled() and not self.task.exception()
         return self.task.result() if is_answered else None
+
+    @property
+    def is_stale(self) -> bool:
+        """A job's back-off can outlast the cache, and a Jira that is always slow would never be heard."""
+        grace = _SECONDS_FOR_A_LATE_ANSWER if self.is_owed and self.ticket else 0
+        return self.expires_at + grace <= time.monotonic()
 
 
 class Lookups:
@@ -66,7 +75,10 @@ class Lookups:
             if not (lookup.task.done() or was_slow):
                 self._slow_until = time.monotonic() + self._cool_down
         if not lookup.task.done():
+            lookup.is_owed = True
             raise Unavailable("Jira is slow to answer", in_doubt=False)
+        if lookup.is_owed and lookup.ticket:
+            lookup.is_owed, lookup.expires_at = False, time.monotonic() + self._cache_for
         return _answer(lookup.task)
 
     async def patiently(self, key: str) -> Ticket | None:
@@ -86,7 +98,7 @@ class Lookups:
 
     def _lookup(self, key: str, ask_if_public: bool) -> _Lookup:
         earlier = self._lookups.get(key)
-        if earlier and earlier.expires_at <= time.monotonic():
+        if earlier and earlier.is_stale:
             earlier = None
         if earlier and (earlier.asks_if_public or not ask_if_public):
             return earlier

@@ -165,7 +165,7 @@ def own_errors() -> Iterator[None]:
         if isinstance(error, requests.ConnectTimeout):
             raise Outage("Jira cannot be reached", in_doubt=False) from None
         raise TimedOut from None
-    except (requests.JSONDecodeError, JIRAError, ValueError, LookupError, TypeError, NotImplementedError):
+    except (JIRAError, ValueError, LookupError, TypeError, AttributeError, NotImplementedError):
         raise Unavailable("Jira's answer was not the expected JSON") from None
     except requests.RequestException as error:
         if _never_connected(error):
