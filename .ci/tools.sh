@@ -5,6 +5,7 @@ tools=$PWD/.ci/.tools
 export PATH=$PATH:$tools/bin
 
 has() { command -v "$1" >/dev/null; }
+has_compose() { has docker-compose || docker compose version &>/dev/null; }
 has_browser() { has chromium || has chromium-browser || has google-chrome; }
 
 apt_install() {
@@ -30,12 +31,19 @@ install_for_tests() {
   # Only its programs are used: the tests start a cluster of their own.
   has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
   has_browser || grep -qi ubuntu /etc/os-release || missing+=(chromium fonts-dejavu-core)
-  has actionlint || has micromamba || has curl || missing+=(curl ca-certificates)
+  if ! has micromamba; then
+    has actionlint || has curl || missing+=(curl ca-certificates)
+    has_compose || missing+=(docker-compose)
+  fi
   apt_install "${missing[@]}"
 
   # GitHub's published descriptions of its API and webhooks.
   npm install --no-package-lock --no-audit --no-fund --ignore-scripts --prefix tests/conformance
-  has actionlint || install_actionlint
+
+  if has micromamba && ! { has actionlint && has_compose; }; then
+    micromamba create --quiet --yes --prefix "$tools" --channel conda-forge actionlint docker-compose
+  fi
+  has actionlint || download_actionlint
 }
 
 # Ubuntu's Chromium is a snap, which works neither in a container nor on files in /tmp.
@@ -43,11 +51,7 @@ install_chrome_if_no_browser() {
   has_browser || .venv/bin/playwright install chrome
 }
 
-install_actionlint() {
-  if has micromamba; then
-    micromamba create --quiet --yes --prefix "$tools" --channel conda-forge actionlint
-    return
-  fi
+download_actionlint() {
   local version=1.7.7 architecture digest
   architecture=$(dpkg --print-architecture)
   case $architecture in
@@ -64,13 +68,8 @@ install_actionlint() {
 
 # This needs no Docker engine.
 check_compose() {
-  local compose=(docker-compose)
-  if docker compose version &>/dev/null; then
-    compose=(docker compose)
-  elif ! has docker-compose; then
-    apt_install docker-compose
-  fi
-  local folder
+  local compose=(docker compose) folder
+  "${compose[@]}" version &>/dev/null || compose=(docker-compose)
   folder=$(mktemp -d)
   cp compose.yaml Dockerfile "$folder"
   printf '%s=1\n' POSTGRES_PASSWORD USHER_APP_ID USHER_PRIVATE_KEY >"$folder/.env"
