@@ -15,10 +15,10 @@ from bot.credentials import Credentials, find_credentials
 from bot.engine import observing
 from bot.engine.blocks import share_blocks
 from bot.engine.files import ConfigurationSource, RepositoryFiles
-from bot.engine.reconcile import reconcile
 from bot.engine.rulebook import Rulebook
 from bot.engine.sweep import Sweeper
 from bot.engine.visit import Engine
+from bot.engine.whereabouts import reconcile_wherever
 from bot.errors import Postponed, ServiceError, UsageError
 from bot.services.ci.systems import connect_systems
 from bot.services.github.app import GitHubApp
@@ -143,7 +143,7 @@ class Service:
             log.error("Cannot sign in to GitHub yet; webhooks are stored meanwhile", reason=str(error))
         if self._role == "web":
             await asyncio.Future()
-        await self.queue.work(partial(reconcile, engine), self.settings.workers)
+        await self.queue.work(partial(reconcile_wherever, engine), self.settings.workers)
 
     async def _sweep(self, engine: Engine, app: GitHubApp | TokenReader, interval: timedelta) -> None:
         sweep = Sweeper(engine, app, interval, polls=self.polls).run

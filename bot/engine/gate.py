@@ -21,7 +21,7 @@ Lane = Literal["check", "content", "change", "elsewhere"]
 
 
 class Limit(NamedTuple):
-    count: int
+    most: int
     minutes: float
     in_repository: bool = False
 
@@ -45,7 +45,7 @@ _LONGEST_SLEEP = timedelta(seconds=1)
 
 
 @dataclass(frozen=True)
-class _Verdict:
+class Verdict:
     wait_until: datetime | None = None
     runaway: str | None = None
 
@@ -65,11 +65,11 @@ async def admit(visit: Visit, lane: Lane, *, despite_pause: bool = False) -> Non
     if not limits and write.origin == "person":
         return
 
-    verdict = await engine.database.write(_decide, write, limits, minute)
+    verdict = await engine.database.write(decide, write, limits, minute)
     if verdict.wait_until and verdict.wait_until - now() <= _LONGEST_SLEEP:
         # Cheaper than evaluating the subject again.
         await asyncio.sleep((verdict.wait_until - now()).total_seconds())
-        verdict = await engine.database.write(_decide, write, limits, minute)
+        verdict = await engine.database.write(decide, write, limits, minute)
     if verdict.runaway:
         await breaker.trip(visit, verdict.runaway)
         raise Postponed("Usher has paused itself", now())
@@ -78,18 +78,18 @@ async def admit(visit: Visit, lane: Lane, *, despite_pause: bool = False) -> Non
         raise Postponed("GitHub's limits on writes", verdict.wait_until)
 
 
-def _decide(connection: Connection, write: Write, limits: Sequence[Limit], minute: timedelta) -> _Verdict:
+def decide(connection: Connection, write: Write, limits: Sequence[Limit], minute: timedelta) -> Verdict:
     moment = now()
     if write.origin != "person" and (reason := breaker.runaway(connection, write.subject, moment)):
-        return _Verdict(runaway=reason)
+        return Verdict(runaway=reason)
     free_at, spacing = moment, timedelta(0)
     for limit in limits:
         # A write reaches GitHub a little after it is counted here, and not always equally late.
-        window = minute * limit.minutes + minute / 60 * (limit.count > 1)
-        oldest = writes.nth_latest(connection, write, limit.count, in_repository=limit.in_repository)
+        window = minute * limit.minutes + minute / 60 * (limit.most > 1)
+        oldest = writes.nth_latest(connection, write, limit.most, in_repository=limit.in_repository)
         if oldest and oldest + window > free_at:
-            free_at, spacing = oldest + window, window / limit.count
+            free_at, spacing = oldest + window, window / limit.most
     if free_at > moment:
-        return _Verdict(wait_until=writes.join_line(connection, write, free_at, spacing))
+        return Verdict(wait_until=writes.join_line(connection, write, free_at, spacing))
     writes.record(connection, write, moment)
-    return _Verdict()
+    return Verdict()

@@ -9,7 +9,7 @@ import pytest
 from yarl import URL
 
 from bot.web.manifest import api_url_of, github_url_of
-from tests.support import get, open_issue, post_webhook
+from tests.support import JIRA, get, open_issue, post_webhook, said, until
 
 
 @pytest.fixture
@@ -71,6 +71,20 @@ async def test_setup_ends_with_a_working_app_and_no_restart(stage, start_bare, b
     assert issue.labels == ["flaky-test"]
 
     assert (await get(stage.server.setup_url))[0] == (await get(response.url))[0] == 410
+
+
+async def test_with_no_public_address_setup_ends_with_an_app_that_polls(stage, start_bare, browser):
+    status, page = await fill_in(stage, browser, public_url="")
+    assert status == 400 and "tick the box" in page
+
+    response, _ = await create(stage, browser, public_url="", poll="on")
+
+    stage.app = stage.github.apps[-1]
+    assert (response.status, stage.app.webhook_url) == (200, None)
+    await start_bare()
+    pr = stage.repository(JIRA).open_pull_request(title="Add a layer")
+    await until(lambda: said(pr))
+    assert (await post_webhook(f"{stage.server.url}/webhook", "", "ping", {}))[0] == 401
 
 
 async def test_an_enterprise_servers_address_is_kept_with_the_credentials(stage, start_bare, browser):

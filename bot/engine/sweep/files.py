@@ -89,7 +89,7 @@ async def _files(search: Search) -> dict[str, str]:
 
 
 def _digests(entries: Any) -> dict[str, str]:
-    versions = defaultdict(list)
+    versions: dict[str, list[str]] = defaultdict(list)
     for entry in entries if isinstance(entries, list) else ():
         # A folder's version changes with any file in it.
         path = entry["path"] + "/any.yml" * (entry["type"] == "dir")

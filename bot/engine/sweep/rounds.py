@@ -95,7 +95,8 @@ class Round:
 
     async def _plan(self) -> deque[tuple[Listed, Watch]]:
         database, installation_id = self._engine.database, self._installation_id
-        self._previous = await database.read(installations.swept_at, installation_id) or self._started_at
+        previous = await database.read(installations.swept_at, installation_id)
+        self._previous = previous or self._started_at
         # It was suspended, or this machine slept.
         self._thorough |= self._started_at - self._previous > 2 * self._interval
         listed = [

@@ -11,9 +11,9 @@ from cachetools import TTLCache
 from gidgethub.apps import get_jwt
 
 from bot.credentials import Credentials
-from bot.errors import Refused, Unavailable, Uninstalled
+from bot.errors import Moved, NotFound, Refused, Unavailable, Uninstalled
 from bot.model.signals import now
-from bot.model.subjects import User
+from bot.model.subjects import Repository, User
 from bot.services.github.client import Client, Transport
 from bot.services.github.listings import Installation, Listed
 from bot.services.github.quota import metered
@@ -54,6 +54,16 @@ class GitHubApp:
         return [
             Installation.read(each) async for each in self._as_app.getiter("/app/installations?per_page=100")
         ]
+
+    async def installation_of(self, repository: Repository) -> int | None:
+        named = {"owner": repository.owner, "repo": repository.name}
+        try:
+            try:
+                return int((await self._as_app.getitem("/repos/{owner}/{repo}/installation", named))["id"])
+            except Moved as moved:
+                return int((await self._as_app.getitem(moved.location))["id"])
+        except NotFound:
+            return None
 
     async def repositories(self, installation_id: int) -> list[Listed]:
         path = "/installation/repositories?per_page=100"

@@ -13,7 +13,7 @@ from gidgethub.abc import GitHubAPI
 from yarl import URL
 
 from bot import metrics
-from bot.errors import Moved, NotFound, Refused, Unavailable
+from bot.errors import Moved, NotFound, Refused, Unavailable, Uninstalled
 from bot.model.markup import one_line
 from bot.services.github.quota import Quota
 
@@ -187,6 +187,8 @@ def _error(response: Response) -> Exception:
         return Moved(message, response.headers.get("location", ""))
     if status in (404, 410):
         return NotFound(message, status)
+    if status == 403 and "installation has been suspended" in message:
+        return Uninstalled(message)
     if status == 401:
         return Unavailable(f"{message}; check USHER_APP_ID, the private key and the clock", in_doubt=False)
     return Refused(message, status) if 400 <= status < 500 and status != 408 else Unavailable(message)
