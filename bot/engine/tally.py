@@ -34,8 +34,10 @@ async def tally(
     if isinstance(subject, CiRun) and subject.attempt > 1 and subject.conclusion:
         await _end_retries(visit, subject, ctx)
     if isinstance(subject, Issue):
-        result = next((each for each in results if each.rule == _ASKING_RULE), RuleResult(_ASKING_RULE))
-        await _follow_request(visit, subject, ctx, result)
+        result = next((each for each in results if each.rule == _ASKING_RULE), None)
+        # Another rule's wake runs that rule alone, which says nothing of the request.
+        if result or all(rule.name != _ASKING_RULE for rule, _ in visit.rules):
+            await _follow_request(visit, subject, ctx, result or RuleResult(_ASKING_RULE))
 
 
 def _open_retries(

@@ -1,6 +1,10 @@
-"""Play four stories through the real server, and show what the contributor sees."""
+"""Play four stories through the real server, show what the contributor sees, and open the dashboard."""
 
+import asyncio
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console, Group, RenderableType
@@ -11,30 +15,74 @@ from rich.text import Text
 
 from bot.store.queue import Pacing
 from bot.testing import stories
+from bot.testing.demo_backtest import backtest_report
+from bot.testing.demo_dashboard import REPORT, open_dashboard
+from bot.testing.demo_history import invent_history
 from bot.testing.github import Issue, Job, PullRequest, Repository
+from bot.testing.jira import SimulatedJira
 from bot.testing.stage import Stage, staged
+from bot.web.dashboard.site import PREFIX
 
+PROJECT = "example/mxnet"
+
+_OBSERVED = "example/model-zoo"
 _CHECK_STYLES = {"success": ("✓", "green"), "failure": ("✗", "red")}
 
 
-async def play() -> None:
+@dataclass(frozen=True)
+class Played:
+    stage: Stage
+    dashboard_url: str
+
+
+async def play(*, stay: bool) -> None:
+    """With `stay`, the dashboard is open until this is cancelled."""
     console = Console(width=min(Console().width, 100), highlight=False)
+    async with played(console, Pacing()) as result:
+        if stay:
+            console.print(
+                "\nThe dashboard is open, with no sign-in, and with a made-up past behind these stories:\n\n"
+                f"  [bold]{result.dashboard_url}{PREFIX}/repos/{PROJECT}[/]\n\n"
+                "A backtest shows another project what Usher would have done for it:\n\n"
+                f"  [bold]{result.dashboard_url}{REPORT}[/]\n",
+                soft_wrap=True,
+            )
+        else:
+            console.print("In a terminal, the demo now leaves its dashboard and a backtest report open.")
+        console.print("Next: [bold]make run[/] (or [bold]usher serve[/]) sets up your own App.")
+        if stay:
+            console.print("[dim]Ctrl-C ends the demo, which leaves nothing behind.[/]")
+            await asyncio.Event().wait()
+
+
+@asynccontextmanager
+async def played(console: Console, pacing: Pacing) -> AsyncIterator[Played]:
     with tempfile.TemporaryDirectory() as folder:
-        async with staged(Path(folder), Pacing()) as stage:
+        async with SimulatedJira() as jira, staged(Path(folder), pacing) as stage:
+            await stage.start(**jira.settings)
+            jira.create_issue("MXNET-92", "L2Normalization lacks float16")
+            jira.create_issue("MXNET-93", "The data loader is slow")
             console.print(
-                f"Usher runs at {stage.server.url}, and a simulated GitHub at {stage.github.web_url}."
+                f"Usher runs at {stage.server.url}, with a simulated GitHub at {stage.github.web_url} "
+                f"and a simulated Jira at {jira.url}."
             )
-            repository = stage.repository(stories.CONFIGURATION, stories.FILES, name="example/mxnet")
-            demo = _Demo(stage, repository, console)
-            await demo.no_ticket()
-            await demo.nothing_to_go_on()
-            await demo.flaky_report()
-            await demo.crash()
-            console.rule()
-            console.print(
-                f"That took {len(stage.github.deliveries)} webhooks and {len(stage.github.calls)} API calls. "
-                "Next: [bold]make run[/] (or [bold]usher serve[/]) sets up your own App."
-            )
+            configuration = stories.CONFIGURATION.replace(stories.JIRA_SITE, jira.url)
+            repository = stage.repository(configuration, stories.FILES, name=PROJECT)
+            url = f"{stage.github.web_url}/{PROJECT}"
+            await stage.server.service.database.write(invent_history, repository.id, url)
+            _try_out(stage.repository(f"mode: observe\n{configuration}", stories.FILES, name=_OBSERVED))
+            # The stories spend most of their time waiting.
+            async with asyncio.TaskGroup() as group:
+                report = group.create_task(backtest_report(stage))
+                await _Demo(stage, repository, console).tell_all()
+            async with open_dashboard(stage, report.result()) as dashboard_url:
+                yield Played(stage, dashboard_url)
+
+
+def _try_out(repository: Repository) -> None:
+    """Nothing shows on GitHub, so this one is for the dashboard alone."""
+    repository.open_pull_request(author="contributor", title="Add a pretrained ResNet", fork=True)
+    repository.open_issue(author="reporter", title="can not install", body=stories.R_CONSOLE)
 
 
 class _Demo:
@@ -43,13 +91,25 @@ class _Demo:
         self._repository = repository
         self._console = console
 
+    async def tell_all(self) -> None:
+        await self.no_ticket()
+        await self.nothing_to_go_on()
+        await self.flaky_report()
+        await self.crash()
+        github = self._stage.github
+        calls = [call for call in github.calls if f"/{PROJECT}/" in call.path]
+        self._console.rule()
+        self._console.print(f"That took {len(calls)} API calls.")
+
     async def no_ticket(self) -> None:
         self._console.rule("A pull request with no ticket")
         title = "Support float16 in L2Normalization operator"
         pr = self._repository.open_pull_request(author="contributor", title=title, fork=True)
         await self._show("A contributor opens a pull request.", pr)
         pr.edit(by="contributor", title=f"[MXNET-92] {title}")
-        await self._show("They put the ticket's key in the title.", pr)
+        await self._show(
+            "They put the ticket's key in the title, and Usher looks it up in Jira.", pr, with_summary=True
+        )
 
     async def nothing_to_go_on(self) -> None:
         self._console.rule("A bug report with nothing to go on")
@@ -83,7 +143,7 @@ class _Demo:
         )
         await self._show("After the next push it crashes again, and another test fails as well.", pr)
 
-    async def _show(self, event: str, subject: Issue | PullRequest) -> None:
+    async def _show(self, event: str, subject: Issue | PullRequest, *, with_summary: bool = False) -> None:
         self._console.print(f"\n[bold cyan]▶ {event}[/]")
         await self._stage.settle()
         labels = Text(" ").join(Text(f" {name} ", "reverse") for name in subject.labels)
@@ -93,6 +153,8 @@ class _Demo:
         ):
             sign, colour = _CHECK_STYLES.get(check.conclusion or "", ("•", "yellow"))
             parts.append(Text.assemble("Check:  ", (f"{sign} {check.name}", colour), f"  {check.title}"))
+            if check.conclusion == "success" and with_summary:
+                parts.append(Markdown(check.summary))
         for comment in subject.comments:
             if comment.author == self._stage.app.login:
                 heading = Text(comment.author + " (edited)" * bool(comment.edits))

@@ -1,9 +1,11 @@
 """The project and texts that the demo and the end-to-end tests play with."""
 
-CONFIGURATION = """\
+JIRA_SITE = "https://issues.example.org/jira"
+
+CONFIGURATION = f"""\
 rules:
   jira_link:
-    site: https://issues.example.org/jira
+    site: {JIRA_SITE}
     projects: [MXNET]
     help: No Jira account yet? [Request one](https://issues.example.org/signup); it takes a day.
     exempt:
@@ -11,7 +13,7 @@ rules:
       paths: ["docs/"]
   issue_template:
     environment: [os, python]
-  flaky_report: {}
+  flaky_report: {{}}
   flaky_retry:
     max_retries: 2
 """

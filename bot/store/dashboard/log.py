@@ -68,5 +68,5 @@ def repositories_by_activity(
     if ids is not None:
         # Written out, for there may be more than a statement can have parameters.
         query = query.where(own.id.in_(bindparam("ids", sorted(ids), literal_execute=True)))
-    found = connection.execute(query).tuples()
+    found = [(row[0], row[1], row[2]) for row in connection.execute(query)]
     return sorted(found, key=lambda row: (-row[2].timestamp() if row[2] else 0, row[1].lower()))

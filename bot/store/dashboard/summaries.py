@@ -101,12 +101,12 @@ def stamps(connection: Connection, repository_id: int, topic: str | None = None)
     own = summary_stamps.c
     query = select(own.topic, own.stamp).where(own.repository_id == repository_id)
     query = query.where(own.topic != WHOLE if topic is None else own.topic == topic)
-    return dict(connection.execute(query).tuples().all())
+    return {row[0]: row[1] for row in connection.execute(query)}
 
 
 def count_by_state(connection: Connection, repository_id: int, search: str = "") -> Counter[str]:
     query = select(_table.state, func.count()).where(*_matching(repository_id, search)).group_by(_table.state)
-    return Counter(dict(connection.execute(query).tuples().all()))
+    return Counter({row[0]: row[1] for row in connection.execute(query)})
 
 
 def ranked(
@@ -126,7 +126,7 @@ def ranked(
 
 def by_id(connection: Connection, repository_id: int, ids: Sequence[str]) -> list[Summary]:
     query = select(_table.id, _table.data).where(_table.repository_id == repository_id, _table.id.in_(ids))
-    found = dict(connection.execute(query).tuples().all())
+    found = {row[0]: row[1] for row in connection.execute(query)}
     return [from_json(Summary, found[each]) for each in ids if each in found]
 
 

@@ -105,7 +105,7 @@ def with_news(connection: Connection, after: int) -> dict[int, int]:
     """The repositories that have facts about tests past this position, each with its last one."""
     query = select(_fact.repository_id, func.max(_fact.position))
     query = query.where(_fact.position > after, _fact.kind.in_(_KINDS)).group_by(_fact.repository_id)
-    return dict(connection.execute(query).tuples().all())
+    return {row[0]: row[1] for row in connection.execute(query)}
 
 
 def _time(fact: Fact) -> float:

@@ -43,14 +43,14 @@ class Upkeep:
         return refresh.done() and await self._database.read(summarise.is_current, scope)
 
     async def run(self) -> None:
-        for number in count():
-            await asyncio.sleep(_ROUND_SECONDS)
+        for number in count(1):
             try:
                 await self.follow_news()
                 if number % _ROUNDS_PER_CLEANING == 0:
                     await self._database.write(sessions.remove_expired, now())
             except Exception:
                 log.exception("The dashboard's upkeep failed, and will be tried again")
+            await asyncio.sleep(_ROUND_SECONDS)
 
     async def follow_news(self) -> None:
         """Only a head start: whatever this misses, the next page finds."""

@@ -1,0 +1,18 @@
+import pytest
+
+from bot.web.dashboard import upkeep
+from tests.dashboard.scene import Visitor, switch_on
+
+
+@pytest.fixture(autouse=True)
+def patient_pages(monkeypatch):
+    """Pages wait for fresh summaries, however busy the machine."""
+    monkeypatch.setattr(upkeep, "PATIENCE", 60)
+
+
+@pytest.fixture
+async def visitor(stage):
+    await switch_on(stage)
+    visitor = Visitor(stage)
+    async with visitor.session:
+        yield visitor

@@ -1,0 +1,149 @@
+"""The stored summaries must say what the registry's facts say."""
+
+import asyncio
+import re
+
+import pytest
+from sqlalchemy import delete
+
+from bot.flaky.api import BROKEN, SIGHTINGS
+from bot.model.outcomes import Record
+from bot.model.signals import now
+from bot.model.subjects import SubjectKey
+from bot.store import facts, subjects
+from bot.store.dashboard import summaries, summarise
+from bot.store.tables import facts as facts_table
+from bot.web.dashboard import upkeep
+from bot.web.dashboard.background import Background
+from bot.web.dashboard.projects import Projects
+from tests.dashboard.scene import HOME, fail, register, switch_on
+from tests.support import open_pull_request
+
+TRACKING = "rules: {flaky_report: {}, jira_link: {projects: [AB]}}"
+
+
+@pytest.fixture
+async def repository(stage, visitor):
+    repository = stage.repository(TRACKING)
+    await open_pull_request(stage, repository)
+
+    def fill(connection):
+        for issue, (test, failures) in enumerate(
+            {"a.test_rare": 1, "a.test_often": 3, "b.test_100%": 0}.items()
+        ):
+            register(connection, repository.id, 100 + issue, test, errors=["OSError: busy"])
+            for number in range(failures):
+                fail(connection, repository.id, test, number + 1, days_ago=20 * number)
+
+    await stage.server.service.database.write(fill)
+    await visitor.sign_in()
+    return repository
+
+
+@pytest.fixture
+def worked_out(monkeypatch):
+    topics, work_out = [], summarise.work_out
+
+    def watching(connection, scope, chosen, broken):
+        topics.extend(chosen)
+        return work_out(connection, scope, chosen, broken)
+
+    monkeypatch.setattr(summarise, "work_out", watching)
+    return topics
+
+
+async def ranking(visitor, query=""):
+    return re.findall(r'/tests/\w+"><bdi>(.*?)<', (await visitor.get(f"{HOME}/tests?{query}")).html)
+
+
+async def test_tests_are_ranked_and_each_has_its_history(visitor, repository):
+    assert await ranking(visitor) == ["a.test_often", "a.test_rare", "b.test_100%"]
+    assert await ranking(visitor, "order=name&q=A.TEST") == ["a.test_often", "a.test_rare"]
+    assert (await ranking(visitor, "order=recent"))[-1] == "b.test_100%"
+    assert await ranking(visitor, "q=%25") == ["b.test_100%"]
+    assert await ranking(visitor, "state=fixed") == []
+
+    first = (await visitor.get(HOME)).links(r"/tests/\w")[0]
+    month, quarter = await visitor.get(first), await visitor.get(f"{first}?days=90")
+
+    assert "2 failures in the last 30 days" in month.text and month.html.count("<rect") == 2
+    assert "3 failures in the last 90 days" in quarter.text
+    for seen in ("Pull requests 3", "CI minutes 30", "OSError: busy", "Reported in #101", "linux 3 failures"):
+        assert seen in month.text
+
+
+async def test_only_what_changed_is_worked_out_again_even_after_a_restart(
+    stage, visitor, repository, worked_out
+):
+    await ranking(visitor)
+    worked_out.clear()
+    await switch_on(stage)
+    assert len(await ranking(visitor)) == 3 and worked_out == []
+
+    for number in range(2, 6):
+        await stage.server.service.database.write(fail, repository.id, "tests/a.py::test_rare", number)
+
+    assert await ranking(visitor) == ["a.test_rare", "a.test_often", "b.test_100%"]
+    assert worked_out == ["test_rare"]
+
+
+async def test_whatever_changes_the_registry_changes_the_summaries(stage, visitor, repository):
+    write, home = stage.server.service.database.write, SubjectKey(repository.id, "repository", "")
+    await ranking(visitor)
+
+    await write(
+        facts.add, Record(BROKEN, "1", {"tests": ["a.test_rare"]}, topic="ci"), "flaky_report", home, now()
+    )
+    assert await ranking(visitor, "state=broken") == ["a.test_rare"]
+
+    await write(register, repository.id, 102, "b.test_100%", "closed", "completed")
+    assert await ranking(visitor, "state=fixed") == ["b.test_100%"]
+
+    pruning = delete(facts_table).where(facts_table.c.kind == SIGHTINGS, facts_table.c.topic == "test_often")
+    await write(lambda connection: connection.execute(pruning).rowcount)
+    assert await ranking(visitor) == ["a.test_rare", "a.test_often"]
+
+    deleted = SubjectKey(repository.id, "issue", "100")
+    await write(subjects.hold, deleted)
+    await write(subjects.mark_gone, deleted)
+    assert await ranking(visitor) == ["a.test_often"]
+
+    skip = Record(facts.SKIP, "1", {"skip": True}, topic="flaky_report")
+    await write(facts.add, skip, "usher", SubjectKey(repository.id, "issue", "101"), now())
+    assert await ranking(visitor) == []
+
+    for known in ("c.test_listed", "c.test_other"):
+        repository.push({".github/usher.yml": f"rules: {{flaky_retry: {{known: [{known}]}}}}"})
+        await stage.settle()
+        assert await ranking(visitor) == [known]
+    assert await ranking(visitor, "state=fixed") == []
+
+
+async def test_a_page_does_not_wait_for_long_work_and_says_so(stage, visitor, repository, monkeypatch):
+    await ranking(visitor)
+    await stage.server.service.database.write(register, repository.id, 200, "d.test_new")
+    go_on, refresh = asyncio.Event(), upkeep.Upkeep._refresh
+
+    async def held_up(*arguments):
+        await go_on.wait()
+        await refresh(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(upkeep, "PATIENCE", 0.01)
+        patch.setattr(upkeep.Upkeep, "_refresh", held_up)
+        page = await visitor.get(f"{HOME}/tests")
+    assert (
+        "being brought up to date" in page.text and "test_often" in page.text and "test_new" not in page.text
+    )
+
+    go_on.set()
+    page = await visitor.get(f"{HOME}/tests")
+    assert "being brought up to date" not in page.text and "test_new" in page.text
+
+
+async def test_summaries_are_made_before_anyone_asks(stage, repository):
+    database = stage.server.service.database
+
+    await upkeep.Upkeep(database, Projects(stage.rulebook), Background()).follow_news()
+
+    assert await database.read(summaries.count_by_state, repository.id) == {"confirmed": 3}
