@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select, true
 
 from bot.model.signals import now
 from bot.model.subjects import SubjectKey
@@ -25,11 +25,13 @@ class ListedJob:
     last_error: str | None
 
 
-def count(connection: Connection) -> Backlog:
+def count(connection: Connection, repository_id: int | None = None) -> Backlog:
     moment = now()
     groups = (jobs.c.running, jobs.c.due_at <= moment, jobs.c.due_at > moment, PARKED)
-    query = select(*(func.count().filter(each) for each in groups), func.min(jobs.c.due_at))
-    return Backlog(*connection.execute(query).one())
+    figures: list[Any] = [*(func.count().filter(each) for each in groups), func.min(jobs.c.due_at)]
+    query = select(*figures)
+    running, due, later, parked, first = connection.execute(query.where(_within(repository_id))).one()
+    return Backlog(running, due, later, parked, first)
 
 
 def listing(connection: Connection, limit: int, repository_id: int | None = None) -> list[ListedJob]:
@@ -40,9 +42,7 @@ def listing(connection: Connection, limit: int, repository_id: int | None = None
     query = (
         select(jobs, repositories.c.full_name, state.label("state"))
         .select_from(jobs.outerjoin(repositories, repositories.c.id == jobs.c.repository_id))
-        .where(
-            state.is_not(None), *([] if repository_id is None else [jobs.c.repository_id == repository_id])
-        )
+        .where(state.is_not(None), _within(repository_id))
         .order_by(~PARKED, jobs.c.failures == 0, "state", jobs.c.due_at, jobs.c.subject)
     )
     return [
@@ -56,3 +56,7 @@ def listing(connection: Connection, limit: int, repository_id: int | None = None
         )
         for row in connection.execute(query.limit(limit))
     ]
+
+
+def _within(repository_id: int | None) -> ColumnElement[bool]:
+    return true() if repository_id is None else jobs.c.repository_id == repository_id

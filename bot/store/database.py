@@ -1,6 +1,7 @@
 """Run the store's functions off the event loop; writes that wait together share one commit."""
 
 import asyncio
+import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -213,5 +214,5 @@ def explained(what_failed: str) -> Iterator[None]:
     """Turn whatever the database or the disk says into one line for the operator."""
     try:
         yield
-    except (OSError, DBAPIError, DatabaseUnavailable, UsageError) as error:
+    except (OSError, sqlite3.Error, DBAPIError, DatabaseUnavailable, UsageError) as error:
         raise UsageError(f"{what_failed}: {cause_of(error)}") from None

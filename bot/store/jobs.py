@@ -224,11 +224,11 @@ def adopt_strays(connection: Connection) -> int:
     return len(found)
 
 
-def retry(connection: Connection, subjects: Collection[SubjectKey] | None = None) -> list[SubjectKey]:
+def retry(connection: Connection, subjects: Collection[str] | None = None) -> list[SubjectKey]:
     """Give failed jobs their full number of tries again, starting now; with no subjects, all of them."""
     failed = update(jobs).where(jobs.c.running.is_(False), jobs.c.last_error.is_not(None))
     if subjects is not None:
-        failed = failed.where(jobs.c.subject.in_([str(key) for key in subjects]))
+        failed = failed.where(jobs.c.subject.in_(subjects))
     rows = connection.scalars(failed.values(failures=0, last_error=None).returning(jobs.c.subject))
     keys = [SubjectKey.parse(subject) for subject in rows]
     enqueue(connection, [(key, now(), _usual_priority(key)) for key in keys])

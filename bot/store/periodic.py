@@ -87,6 +87,6 @@ def _claim(
     return None
 
 
-def _change(connection: Connection, name: str, holder: str, **values: datetime | None) -> bool:
+def _change(connection: Connection, /, name: str, holder: str, **values: datetime | None) -> bool:
     own = update(chores).where(chores.c.name == name, chores.c.holder == holder)
     return connection.execute(own.values(values)).rowcount == 1

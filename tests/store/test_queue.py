@@ -106,7 +106,7 @@ async def test_a_parked_job_stays_parked_over_a_restart_and_runs_when_retried(qu
         await reaches(queue, Backlog(0, 0, 0, parked=2))
 
     assert await database.write(jobs.adopt_strays) == 0
-    assert await database.write(jobs.retry, [TWO]) == [TWO]
+    assert await database.write(jobs.retry, [str(TWO)]) == [TWO]
     async with working(queue, recorder(runs)):
         await reaches(queue, Backlog(0, 0, 0, parked=1))
     assert subjects_of(runs) == [TWO]

@@ -21,6 +21,7 @@ from bot.store import facts, inbox, jobs
 from bot.store.address import parse_address
 from bot.store.database import Database, DatabaseUnavailable
 from bot.store.migrations import bring_up_to_date
+from bot.store.postgres import tickets
 from bot.store.postgres.address import WRITE_LOCK
 from bot.store.queue import Backlog
 from bot.store.queues import queue_for
@@ -236,21 +237,29 @@ async def test_tickets_carry_no_payload_are_replaced_if_lost_and_leave_nothing_b
     ]
 
 
-async def test_a_fetch_after_a_burst_reads_few_rows(queue, database, sql):
-    sql("ANALYZE")
-    for start in range(0, 1000, 500):
-        await wake(queue, *(SubjectKey(1, "issue", str(start + n)) for n in range(500)))
+async def test_a_burst_after_a_quiet_time_does_not_make_each_job_read_the_whole_queue(queue, database, sql):
+    def rows_read(connection, work):
+        total = text("SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname ~ 'jobs'")
+        before = connection.scalar(total)
+        work(connection)
+        return connection.scalar(total) - before
 
-    def rows_read_by_a_fetch(connection):
-        read = text(
-            "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname LIKE 'procrastinate_jobs%'"
-        )
-        before = connection.scalar(read)
+    def fetch(connection):
+        connection.execute(text("SET LOCAL enable_seqscan = on"))
         assert connection.scalar(text("SELECT id FROM procrastinate_fetch_job_v2('{PEOPLE}', NULL)"))
-        return connection.scalar(read) - before
 
-    # One pass, to see that the subject is free. Untuned, it is a pass for each waiting job.
-    assert await database.write(rows_read_by_a_fetch) < 5000
+    def line_up_a_burst(connection):
+        burst = [Signal(subject=SubjectKey(2, "issue", str(n)), event="") for n in range(500)]
+        jobs.announce(connection, burst)
+        assert len(tickets.issue(connection)) == 500
+
+    await wake(queue, ONE)
+    sql("ANALYZE")
+
+    assert await database.write(rows_read, line_up_a_burst) < 10_000
+    assert await database.write(rows_read, fetch) < 2000
+    sql("ALTER FUNCTION procrastinate_fetch_job_v2 RESET ALL")
+    assert await database.write(rows_read, fetch) > 100_000
 
 
 async def test_the_tuning_is_applied_again_if_it_was_lost(database_url, sql):

@@ -34,6 +34,9 @@ _WRITER_LIMITS = "SET idle_in_transaction_session_timeout = '4s'; SET statement_
 _READER_LIMITS = "SET idle_in_transaction_session_timeout = '60s'; SET statement_timeout = '60s'"
 _NO_LIMITS = "SET idle_in_transaction_session_timeout = '10min'; SET statement_timeout = 0"
 
+PREFER_INDEXES = "SET enable_seqscan = off; SET jit = off"
+"""The queue's tables are empty when their statistics are taken, and full a second later."""
+
 
 @dataclass(frozen=True)
 class PostgresAddress:
@@ -60,6 +63,7 @@ class PostgresAddress:
 
     def engine(self, *, writes: bool, patient: bool = False) -> Engine:
         limits = _NO_LIMITS if patient else _WRITER_LIMITS if writes else _READER_LIMITS
+        settings = limits if patient else f"{limits}; {PREFER_INDEXES}"
         engine = create_engine(
             "postgresql+psycopg://",
             # A writer must see what was committed while it waited for the lock.
@@ -69,7 +73,7 @@ class PostgresAddress:
             use_native_hstore=False,
             **ENGINE_OPTIONS,
         )
-        event.listen(engine, "connect", partial(_set_limits, limits))
+        event.listen(engine, "connect", partial(_configure, settings))
         if writes:
             event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(_TAKE_TURN))
         return engine
@@ -81,6 +85,6 @@ def _has_stray_password(given: dict[str, Any]) -> bool:
     return ("@" in host and not host.startswith("/")) or "@" in name or bool(port.strip("0123456789,"))
 
 
-def _set_limits(limits: str, connection: psycopg.Connection[Any], _record: object) -> None:
-    connection.execute(limits)
+def _configure(settings: str, connection: psycopg.Connection[Any], _record: object) -> None:
+    connection.execute(settings)
     connection.commit()

@@ -20,7 +20,7 @@ from bot.store.base_queue import POLL_SECONDS, REPAIR_SECONDS, BaseQueue
 from bot.store.database import Superseded, cause_of, fence
 from bot.store.jobs import Ending, Job
 from bot.store.postgres import tickets
-from bot.store.postgres.address import PostgresAddress
+from bot.store.postgres.address import PREFER_INDEXES, PostgresAddress
 from bot.store.postgres.manager import Manager
 from bot.store.queue import Handler
 
@@ -53,7 +53,7 @@ class PostgresQueue(BaseQueue):
         assert isinstance(self._database.address, PostgresAddress)
         pool = AsyncConnectionPool(
             kwargs=self._database.address.parameters,
-            configure=_commit_each_statement,
+            configure=_configure,
             check=AsyncConnectionPool.check_connection,
             min_size=1,
             max_size=2,
@@ -143,9 +143,10 @@ class PostgresQueue(BaseQueue):
             jobs.finish(connection, job, ending, job.started_at + self._pacing.rest)
 
 
-async def _commit_each_statement(connection: psycopg.AsyncConnection[object]) -> None:
-    """So that a frozen worker holds no row lock, for which every writer would wait."""
+async def _configure(connection: psycopg.AsyncConnection[object]) -> None:
+    # So that a frozen worker holds no row lock, for which every writer would wait.
     await connection.set_autocommit(True)
+    await connection.execute(PREFER_INDEXES)
 
 
 def _issue(connection: Connection) -> datetime | None:

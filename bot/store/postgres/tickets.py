@@ -7,12 +7,10 @@ SQL on procrastinate's table, which is why its version is pinned.
 from collections.abc import Collection
 
 from sqlalchemy import (
-    ColumnElement,
     Connection,
     bindparam,
     column,
     delete,
-    exists,
     select,
     table,
     text,
@@ -28,13 +26,15 @@ TASK = "usher.job"
 # procrastinate orders by one 32-bit number, the greatest first.
 _TURNS = 1 << 29
 
-_tickets = table("procrastinate_jobs", column("id"), column("lock"), column("status"))
+_tickets = table("procrastinate_jobs", column("id"), column("lock", Key), column("status"))
+_schedule = tables.jobs.c
 _ISSUE = text(f"""
     INSERT INTO procrastinate_jobs (task_name, queue_name, priority, lock, queueing_lock)
     VALUES ('{TASK}', :queue, :rank, :subject, :subject)
     ON CONFLICT (queueing_lock) WHERE status = 'todo'
     DO UPDATE SET queue_name = excluded.queue_name, priority = excluded.priority
 """).bindparams(bindparam("subject", type_=Key))
+_IS_LIVE = text("status IN ('todo', 'doing')")
 _SUBJECT = text("SELECT lock FROM procrastinate_jobs WHERE id = :id").columns(lock=Key)
 
 
@@ -63,15 +63,13 @@ def remove(connection: Connection, tickets: Collection[int]) -> int:
 def recover(connection: Connection, stalled: Collection[int], most_failures: int) -> int:
     """Take these tickets away, and issue new ones to all the jobs that should have one."""
     remove(connection, stalled)
-    connection.execute(
-        update(tables.jobs).where(jobs.IN_LINE, ~_has_ticket("todo"), ~_has_ticket("doing")).values(turn=None)
-    )
-    interrupted = jobs.interrupt(connection, most_failures, ~_has_ticket("doing"))
+    # Compared here: with stale statistics, a join would go through all the tickets for each job.
+    held = connection.execute(select(_tickets.c.lock, _tickets.c.status).where(_IS_LIVE)).all()
+    lost = set(connection.scalars(select(_schedule.subject).where(jobs.IN_LINE))) - {row.lock for row in held}
+    if lost:
+        out_of_line = update(tables.jobs).where(_schedule.subject == bindparam("lost")).values(turn=None)
+        connection.execute(out_of_line, [{"lost": subject} for subject in lost])
+    alive = [row.lock for row in held if row.status == "doing"]
+    interrupted = jobs.interrupt(connection, most_failures, _schedule.subject.not_in(alive))
     issue(connection)
     return interrupted
-
-
-def _has_ticket(status: str) -> ColumnElement[bool]:
-    return exists(
-        select(_tickets.c.id).where(_tickets.c.lock == tables.jobs.c.subject, text(f"status = '{status}'"))
-    )

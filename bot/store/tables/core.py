@@ -116,7 +116,7 @@ subjects = Table(
     Column("gone_at", Instant),
     Column("state", JSON, nullable=False),
     Index("subjects_by_head", "repository_id", "open_head_sha"),
-    Index("subjects_held", "repository_id", **_only(column("held").is_(True))),
+    Index("subjects_held", "repository_id", "held", **_only(column("held").is_(True))),
 )
 
 checks = Table(

@@ -73,7 +73,7 @@ def upgrade() -> None:
         *_optional(number=BigInteger, open_head_sha=Text, gone_at=Double),
     )
     op.create_index("subjects_by_head", "subjects", ["repository_id", "open_head_sha"])
-    _index_only(column("held").is_(True), "subjects_held", "subjects", "repository_id")
+    _index_only(column("held").is_(True), "subjects_held", "subjects", "repository_id", "held")
 
     op.create_table(
         "checks",
