@@ -11,6 +11,7 @@ from itertools import count
 from tempfile import TemporaryDirectory
 
 import aiohttp
+import structlog
 from sqlalchemy import Connection
 
 from bot.backtest.past.history import History
@@ -38,6 +39,8 @@ from bot.store.database import Database
 from bot.store.decisions import Decision
 from bot.store.queue import Backlog, Handler, Pacing, Queue
 from bot.store.repositories import KnownRepository
+
+log = structlog.get_logger()
 
 # A rule that meets the rate limit waits with it, for up to an hour.
 _PACING = Pacing(rule_deadline=timedelta(hours=3), ci_rule_deadline=timedelta(hours=3))
@@ -132,6 +135,7 @@ async def replay(
             # Not read from the environment: no Jira and no Jenkins, which know only the present.
             settings=Settings.model_construct(),
             ci_systems={actions.NAME: systems},
+            reviews_proposals=False,
         )
         player = _Player(history, engine, agenda)
         await player.play(lambda done, total: watcher.step(f"{title} {now():%Y-%m-%d}", done, total))
@@ -203,6 +207,10 @@ class _Player:
             self._agenda.schedule(subject, max(postponed.until, now() + _PACING.rest))
         except ServiceError as error:
             self.failed_jobs[subject] = str(error)
+        except Exception:
+            # As in the server, one job's crash ends no other.
+            log.exception("A job crashed", subject=str(subject))
+            self.failed_jobs[subject] = "the job crashed"
         if outage := self._history.source.patience.outage:
             raise outage
 

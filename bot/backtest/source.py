@@ -17,6 +17,7 @@ Shape = Mapping[str, Any]
 
 PAUSES = (1, 2, 4, 8, 16)
 _MOST_GIVEN_UP_IN_A_ROW = 3
+_MOST_GIVEN_UP_PATIENTLY = 10
 
 
 def shape(names: str = "", **nested: Shape) -> Shape:
@@ -48,6 +49,8 @@ class Patience:
     ) -> Answer:
         if error := self.outage or self._given_up.get(name):
             raise Unavailable(str(error), in_doubt=False)
+        if len(self._given_up) >= _MOST_GIVEN_UP_PATIENTLY:
+            pauses = pauses[:1]
         # Rate limits go by the real clock.
         replayed = replayed_time.set(None)
         try:

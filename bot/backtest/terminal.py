@@ -71,7 +71,7 @@ def progress_bar() -> Iterator[Watcher]:
 
 
 def summary(report: Report) -> str:
-    period = " to ".join(each[:10] for each in report.period)
+    period = f"{report.period.start[:10]} to {report.period.end[:16].replace('T', ' ')} UTC"
     replayed = [
         (report.issues, "new issue"),
         (report.pull_requests, "new pull request"),
@@ -119,10 +119,13 @@ def _refusals(report: Report) -> Iterator[str]:
         passed = f" ({reason.passed_on_rerun} passed on a person's re-run)" * bool(reason.passed_on_rerun)
         yield f"{len(reason.runs):>6,}  {reason.title}{passed}"
         yield from _wrapped(reason.setting, " " * 10)
+        for test, runs, passes in reason.tests[:3]:
+            if passes:
+                yield f"{'':10}{one_line(test)}: {passes} of {counted(runs, 'run')} passed on a re-run"
 
 
 def _changes(report: Report, changes: Changes) -> Iterator[str]:
-    yield from ("", f"Against {one_line(changes.before.configuration_name)}")
+    yield from ("", one_line(f"From {changes.before.configuration_name} to {report.configuration_name}"))
     if changes.is_empty:
         yield "  Nothing changes."
         return

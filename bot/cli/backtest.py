@@ -21,7 +21,8 @@ def backtest(
     ] = None,
     since: Annotated[str, typer.Option(help="A length, such as 36h, 90d or 12w, or a date.")] = "90d",
     against: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Another configuration: show what differs from it.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The configuration before a change: show what differs."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -44,7 +45,8 @@ def backtest(
     from bot.settings import GITHUB_API_URL, load_settings
 
     name = repository_name(repository)
-    period_until(datetime.now(UTC), since)
+    began = datetime.now(UTC).replace(microsecond=0)
+    period_until(began, since)
     file = _report_file(output or Path(), name, [each for each in (config, against) if each])
     settings = load_settings()
     api_url = settings.github_api_url or GITHUB_API_URL
@@ -72,6 +74,8 @@ def backtest(
         file.write_text(render_html(report), encoding="utf-8")
     except OSError as error:
         raise UsageError(f"{file} cannot be written: {error.strerror}") from None
+    if datetime.fromisoformat(report.period.end) < began:
+        print("\nThis went by an earlier reading of the repository; --refresh takes in what came since.")
     print(f"\nNothing was written to GitHub ({report.requests:,} reads). The report: {file.absolute()}")
 
 

@@ -59,7 +59,7 @@ def _projects(titles: Sequence[str], linked: set[str], elsewhere: set[str]) -> t
     for title in titles:
         for found in _KEY.finditer(title):
             key, before, after = found[1], title[: found.start()].rstrip(), title[found.end() :]
-            stands_apart = not before or before[-1] in "[(:," or re.fullmatch(r"\W*(?:\(#\d+\))?", after)
+            stands_apart = not before or before[-1] in "[](:," or re.fullmatch(r"\W*(?:\(#\d+\))?", after)
             if key in linked or (stands_apart and not _LOOKALIKES.fullmatch(key) and key not in elsewhere):
                 numbers[key].add(found[2])
     counts = Counter({key: len(each) for key, each in numbers.items()})

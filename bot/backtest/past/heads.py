@@ -45,7 +45,8 @@ class Heads:
     async def _find(self, thread: Thread) -> list[Push]:
         assert thread.pull
         begin, today = max(thread.issue["created_at"], self._period.start), thread.pull["head"]["sha"]
-        if thread.issue["updated_at"] < begin:
+        was_reopened = any(each["event"] == "reopened" for each in thread.events)
+        if (thread.issue["closed_at"] or thread.issue["updated_at"]) < begin and not was_reopened:
             return [Push(begin, today)]
         soon = later(begin, _RUN_STARTS_WITHIN_SECONDS) if thread.is_new else begin
         forced = [each for each in thread.events if each["event"] == "head_ref_force_pushed"]

@@ -9,11 +9,11 @@ from bot.backtest.period import Period, later
 from bot.backtest.source import Source, shape
 from bot.backtest.watcher import Watcher
 from bot.engine.render import MARKER
-from bot.errors import NotFound
+from bot.errors import NotFound, Refused
 from bot.services.github.snapshots import Json
 
-MOST_LISTED = 30_000
-"""GitHub ends its lists of a repository's events and comments here."""
+MOST_LISTED = 28_000
+"""GitHub ends a repository's events and comments at 30,000, and new entries push some to be listed twice."""
 
 USER = shape("login type")
 _ISSUE = shape(
@@ -31,6 +31,8 @@ _EVENT = shape(
 )
 _COMMENT = shape("id body created_at updated_at issue_url", user=USER)
 _WITH_THE_OPENING_SECONDS = 2
+_PAGE = 100
+_NEVER = "9999"
 
 
 @dataclass
@@ -97,18 +99,22 @@ class Threads:
     async def _back_to_the_start(self, newest_first: AsyncIterator[Json]) -> tuple[list[Json], str]:
         """Also the time from which the list is complete."""
         found: dict[int, Json] = {}
-        count = 0
-        with suppress(NotFound):
+        too_old, reach = 0, _NEVER
+        try:
             async for each in newest_first:
                 # An imported issue's old events can stand among the new, so one old entry is not the end.
-                count = count + 1 if each["created_at"] < self._period.start else 0
-                if count >= 100:
+                too_old = too_old + 1 if each["created_at"] < self._period.start else 0
+                if too_old >= _PAGE:
                     break
-                if not count:
-                    found[each["id"]] = each
-                # Entries that come while we read push others to the next page, where they count again.
-                if len(found) >= MOST_LISTED * 0.95:
-                    return list(found.values()), later(each["created_at"], 1)
+                if not too_old:
+                    found[each["id"]], reach = each, later(each["created_at"], 1)
+                if len(found) >= MOST_LISTED:
+                    return list(found.values()), reach
+        except Refused as error:
+            # Issues are switched off, or GitHub pages no further.
+            if error.status not in (404, 410, 422):
+                raise
+            return list(found.values()), reach
         return list(found.values()), self._period.start
 
     async def _add_pull(self, thread: Thread) -> None:

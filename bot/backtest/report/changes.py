@@ -6,6 +6,8 @@ from bot.backtest.report.model import Changes, Conversation, Report
 def compare(before: Report, after: Report) -> Changes:
     old, new = ({_identity(each): each for each in report.conversations} for report in (before, after))
     pairs = [(old.get(key), new.get(key)) for key in {**new, **old}]
+    # A mere change of wording is the least of it.
+    pairs.sort(key=lambda pair: (all(pair), len({tuple(each.deeds) for each in pair if each}) == 1))
     # The same attempts failed in both, in the same order.
     runs = list(zip(before.failed_runs, after.failed_runs, strict=True))
     was, now = ({each.test: each.state for each in report.flaky_tests} for report in (before, after))

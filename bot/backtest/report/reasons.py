@@ -13,7 +13,7 @@ _ASK = "A maintainer can comment `/usher retry`."
 
 # By the code of the refusal: what it means, and what would change it.
 REASONS = {
-    "new": ("A failed test is not known to be flaky", f"List the test under {_KNOWN}."),
+    "new": ("A failed test is not known to be flaky", f"If it is flaky, list it under {_KNOWN}."),
     "suspected": (
         "A test is reported as flaky, but nobody has confirmed it",
         f"List it under {_KNOWN}; or, if maintainers mark reports with a label of their own, name that in "
