@@ -174,6 +174,14 @@ class Moment:
             raise _missing()
         return run
 
+    @_route("GET", r"/actions/runs/(\d+)/attempts/(\d+)")
+    async def attempt(self, run_id: str, number: str) -> Json | None:
+        if not 0 < int(number) <= (await self.run(run_id))["run_attempt"]:
+            raise _missing()
+        run = self._history.runs.by_id[int(run_id)]
+        attempt = run.attempts[int(number) - 1]
+        return run.at(min(attempt.ended or attempt.started, self._at))
+
     @_route("GET", r"/actions/runs/(\d+)/attempts/(\d+)/jobs")
     async def jobs(self, run_id: str, attempt: str) -> Json:
         run = await self.run(run_id)

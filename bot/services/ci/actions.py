@@ -82,7 +82,11 @@ class GitHubActions(CiProvider):
         return [self._run(each) for each in page["workflow_runs"]]
 
     async def earlier_attempt(self, run: CiRun) -> CiRun | None:
-        return replace(run, attempt=run.attempt - 1) if run.attempt > 1 else None
+        if run.attempt == 1:
+            return None
+        # Its failures are dated by its own end, which may be days before the re-run's.
+        data = await self._github.get("/actions/runs/{id}/attempts/{n}", id=run.id, n=run.attempt - 1)
+        return replace(run, attempt=run.attempt - 1, updated_at=moment(data["updated_at"]))
 
     async def was_restarted(self, run: CiRun) -> bool:
         fresh = await self.run(run.id)

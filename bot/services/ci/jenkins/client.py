@@ -43,7 +43,7 @@ class JenkinsClient:
         self._headers = {"Authorization": f"Basic {secret}", "User-Agent": "usher-bot"}
 
     async def get(self, path: str, tree: str, model: type[Model], *, is_large: bool = False) -> Model:
-        url = self._url(f"{path}/api/json").with_query(tree=tree)
+        url = self._url(f"{path}/api/json".removeprefix("/")).with_query(tree=tree)
         body = bytearray()
         async for chunk in self._stream(url, _DOWNLOAD_TIMEOUT if is_large else TIMEOUT):
             body += chunk
