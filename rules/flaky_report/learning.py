@@ -121,13 +121,13 @@ class _Lesson:
                 Skipped(f"{count} tests failed together: one incident, not {count} flaky tests.")
             )
             readings = {}
-        jobs = {job.name: await self._observe_job(job, reading) for job, reading in readings.items()}
+        jobs = {job.name: await self._observe_job(run, job, reading) for job, reading in readings.items()}
         data = {"attempt": run.attempt, "at": run.updated_at.isoformat(), "jobs": jobs}
         self.outcomes.append(Record(_ATTEMPTS, f"{run.key}:{run.attempt}", data, at=run.updated_at))
         return data
 
-    async def _observe_job(self, job: CiJob, reading: LogReading) -> Mapping[str, Any]:
-        run, origin = self._run, self._origin
+    async def _observe_job(self, run: CiRun, job: CiJob, reading: LogReading) -> Mapping[str, Any]:
+        origin = self._origin
         provable = {}
         for test in reading.failed[: self._options.incident_size * 5]:
             if flaky.touches(origin.changed_paths, test):
