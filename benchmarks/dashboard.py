@@ -223,9 +223,7 @@ async def main(folder: str) -> None:
         for each in many:
             each.add_collaborator("alice", "read")
         github.install(app, *many)
-        with github.webhooks_lost():
-            many[1].open_issue()
-        delivery, big = github.deliveries[-1].payload, many[0].id
+        big = many[0].id
         await database.write(fill, [each.id for each in many])
 
         print(
@@ -235,7 +233,10 @@ async def main(folder: str) -> None:
         async with usher(github, app, folder, database_url) as url:
             async with browser.get(f"{url}/dashboard/sign-in") as consent:
                 await browser.post(consent.url, data={"login": "alice"}, raise_for_status=True)
-            await measure_first_summaries(browser, url, app, delivery)
+            app.webhook_url = f"{url}/webhook"
+            many[1].open_issue()
+            await github.drain()
+            await measure_first_summaries(browser, url, app, github.deliveries[-1].payload)
         # The first page here is the first request after a restart.
         async with usher(github, app, folder, database_url) as url:
             for name, path in PAGES.items():

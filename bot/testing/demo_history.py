@@ -13,7 +13,7 @@ from bot.model.markup import code
 from bot.model.outcomes import Record
 from bot.model.signals import now
 from bot.model.state import Finding
-from bot.model.subjects import SubjectKey, ci_run_key
+from bot.model.subjects import SubjectKey, SubjectKind, ci_run_key
 from bot.store import decisions, facts
 from bot.store.dashboard import episodes
 from bot.store.dashboard.episodes import About, Episode, Outcome
@@ -78,7 +78,7 @@ class _Past:
         self._repository_id = repository_id
         self._url = url
         self._random = Random(7)
-        self._numbers = count(101)
+        self._taken: set[int] = set()
         self._end = now() - timedelta(hours=1)
 
     def moments(self, per_day: float, since: int, until: int = 0) -> Iterator[datetime]:
@@ -87,9 +87,9 @@ class _Past:
             yield self._end - timedelta(days=days_ago)
 
     def flaky_test(self, test: _Test) -> Iterator[Decision]:
-        report = self._key("issue")
-        number = NO_REPORT if test.how == "proved" else int(report.id)
         began = self._end - timedelta(days=test.since)
+        report = self._key("issue", began)
+        number = NO_REPORT if test.how == "proved" else int(report.id)
         who = "maintainer" if test.how == "confirmed" else ""
         self._record(
             change(test.how, number, test.name, cause="", at=began, detail=who, errors=[test.error]), report
@@ -101,7 +101,7 @@ class _Past:
             yield from self._failure(test, at)
 
     def request(self, at: datetime) -> Iterator[Decision]:
-        key, title = self._key("issue"), self._random.choice(_COMPLAINTS)
+        key, title = self._key("issue", at), self._random.choice(_COMPLAINTS)
         about = About(subject=key, title=title, url=f"{self._url}/issues/{key.id}")
         [outcome] = self._random.choices(list(_ENDINGS), list(_ENDINGS.values()))
         ended = min(at + timedelta(hours=self._random.expovariate(0.2)), self._end)
@@ -121,7 +121,7 @@ class _Past:
             yield _decision(about, ended, "issue_comment.created", "issue_template", passed, label)
 
     def _failure(self, test: _Test, at: datetime) -> Iterator[Decision]:
-        pull_request = self._key("pull_request")
+        pull_request = self._key("pull_request", at)
         run, number = ci_run_key(self._repository_id, "actions", pull_request.id), int(pull_request.id)
         url = f"{self._url}/actions/runs/{number}"
         # Some failures fall on the default branch, and disturb no pull request.
@@ -153,8 +153,12 @@ class _Past:
         told = About(subject=pull_request, title=title, url=f"{self._url}/pull/{number}")
         yield _decision(told, at, "wake", "flaky_retry", note, Action("comment", "done"))
 
-    def _key(self, kind: str) -> SubjectKey:
-        return SubjectKey.parse(f"{self._repository_id}/{kind}/{next(self._numbers)}")
+    def _key(self, kind: SubjectKind, at: datetime) -> SubjectKey:
+        """Numbers rise with time."""
+        earliest = 1200 - (self._end - at) // timedelta(hours=1)
+        number = next(each for each in count(earliest) if each not in self._taken)
+        self._taken.add(number)
+        return SubjectKey(self._repository_id, kind, str(number))
 
     def _record(self, record: Record, subject: SubjectKey) -> None:
         facts.add(self._connection, record, "flaky_report", subject, self._end)

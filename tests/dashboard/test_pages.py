@@ -1,6 +1,8 @@
 import re
 from datetime import timedelta
 
+import pytest
+
 from bot.model.signals import now
 from bot.model.subjects import SubjectKey
 from bot.store import decisions, switches
@@ -41,6 +43,7 @@ async def test_an_observed_decision_shows_its_reasons_and_the_comment_that_was_n
     assert "No decision fits" in (await visitor.get(f"{HOME}/decisions?show=acted")).text
 
 
+@pytest.mark.both_databases
 async def test_every_decision_can_be_reached_and_found(stage, visitor):
     repository = stage.repository(JIRA)
     await open_pull_request(stage, repository)
@@ -64,6 +67,7 @@ async def test_every_decision_can_be_reached_and_found(stage, visitor):
     assert "Decisions in 10 days 31" in (await visitor.get(HOME)).text
 
 
+@pytest.mark.both_databases
 async def test_nonsense_in_an_address_is_ignored(stage, visitor):
     await open_pull_request(stage, stage.repository(JIRA))
     await visitor.sign_in()
@@ -89,7 +93,13 @@ async def test_the_configuration_in_force_with_its_sources_and_errors(stage, vis
     assert "acme/widgets Configuration has errors" in (await visitor.sign_in()).text
     assert "The configuration has errors" in (await visitor.get(HOME)).text
     text = (await visitor.get(f"{HOME}/configuration")).text
-    for seen in ("line 2", "did you mean jira_link?", "stays in force", "label ticket-please", "verify true"):
+    for seen in (
+        "line 2",
+        "did you mean jira_link?",
+        "stays in force",
+        "label ticket-please",
+        "exempt.drafts true",
+    ):
         assert seen in text
     assert "acme/.github:.github/usher.yml Extended" in text and re.search("flaky_report [^.]* observe", text)
 

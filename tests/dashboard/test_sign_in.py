@@ -65,6 +65,7 @@ async def test_someone_elses_repository_looks_like_none(stage, visitor, plans):
     assert (await visitor.get(alices.replace("north/plans", "south/notes"))).status == 404
 
 
+@pytest.mark.both_databases
 async def test_a_session_outlasts_a_restart_and_its_row_gives_nothing_away(stage, visitor, plans):
     await visitor.sign_in("alice")
     await switch_on(stage)

@@ -56,6 +56,7 @@ async def ranking(visitor, query=""):
     return re.findall(r'/tests/\w+"><bdi>(.*?)<', (await visitor.get(f"{HOME}/tests?{query}")).html)
 
 
+@pytest.mark.both_databases
 async def test_tests_are_ranked_and_each_has_its_history(visitor, repository):
     assert await ranking(visitor) == ["a.test_often", "a.test_rare", "b.test_100%"]
     assert await ranking(visitor, "order=name&q=A.TEST") == ["a.test_often", "a.test_rare"]
@@ -87,6 +88,7 @@ async def test_only_what_changed_is_worked_out_again_even_after_a_restart(
     assert worked_out == ["test_rare"]
 
 
+@pytest.mark.both_databases
 async def test_whatever_changes_the_registry_changes_the_summaries(stage, visitor, repository):
     write, home = stage.server.service.database.write, SubjectKey(repository.id, "repository", "")
     await ranking(visitor)
@@ -141,6 +143,7 @@ async def test_a_page_does_not_wait_for_long_work_and_says_so(stage, visitor, re
     assert "being brought up to date" not in page.text and "test_new" in page.text
 
 
+@pytest.mark.both_databases
 async def test_summaries_are_made_before_anyone_asks(stage, repository):
     database = stage.server.service.database
 

@@ -1,5 +1,7 @@
 """Retries rescued and requests answered, from real events to the page."""
 
+import pytest
+
 from bot import metrics
 from bot.model.signals import Signal
 from bot.model.subjects import SubjectKey
@@ -54,6 +56,7 @@ async def test_each_retry_ends_as_the_attempt_that_it_started(stage, visitor):
     assert f"When CI {stories.FLAKY_TEST} Rescued #1" in only.text and only.html.count("<time") == 1
 
 
+@pytest.mark.both_databases
 async def test_a_request_is_answered_only_by_words_that_supply_what_was_missing(stage, visitor):
     repository = stage.repository(ASKING, stories.FILES)
     replied, edited, partly, closed, skipped = [await poor_report(stage, repository) for _ in range(5)]

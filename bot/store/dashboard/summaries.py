@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from bot.flaky.api import Overview, Sighting
+from bot.flaky.overview import Condition
 from bot.model.signals import digest
 from bot.store.sql import from_json, to_json, upsert
 from bot.store.tables.dashboard import summary_stamps, test_summaries
@@ -105,8 +106,10 @@ def stamps(connection: Connection, repository_id: int, topic: str | None = None)
 
 
 def count_by_state(connection: Connection, repository_id: int, search: str = "") -> Counter[str]:
-    query = select(_table.state, func.count()).where(*_matching(repository_id, search)).group_by(_table.state)
-    return Counter({row[0]: row[1] for row in connection.execute(query)})
+    states = get_args(Condition)
+    query = select(*(func.count().filter(_table.state == each) for each in states))
+    counts = connection.execute(query.where(*_matching(repository_id, search))).one()
+    return Counter({state: count for state, count in zip(states, counts, strict=True) if count})
 
 
 def ranked(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, literal_column, select
 
 from bot.flaky.api import (
     BROKEN,
@@ -103,8 +103,10 @@ def work_out(
 
 def with_news(connection: Connection, after: int) -> dict[int, int]:
     """The repositories that have facts about tests past this position, each with its last one."""
-    query = select(_fact.repository_id, func.max(_fact.position))
-    query = query.where(_fact.position > after, _fact.kind.in_(_KINDS)).group_by(_fact.repository_id)
+    # Grouped by the bare column, SQLite would read all facts to spare itself a sort.
+    repository = _fact.repository_id + literal_column("0")
+    query = select(repository, func.max(_fact.position))
+    query = query.where(_fact.position > after, _fact.kind.in_(_KINDS)).group_by(repository)
     return {row[0]: row[1] for row in connection.execute(query)}
 
 
@@ -114,8 +116,9 @@ def _time(fact: Fact) -> float:
 
 def _circumstances(connection: Connection, scope: Scope) -> str:
     """What decides which facts still stand."""
+    was_source = exists().where(_fact.subject == subjects.c.subject, _fact.kind.in_(_KINDS))
     gone = select(func.count(), func.max(subjects.c.gone_at)).where(
-        subjects.c.repository_id == scope.repository_id, subjects.c.gone_at.is_not(None)
+        subjects.c.repository_id == scope.repository_id, subjects.c.gone_at.is_not(None), was_source
     )
     skips = select(*_MEASURE).where(
         _fact.repository_id == scope.repository_id, _fact.kind == facts.SKIP, _fact.topic == _RULE

@@ -1,7 +1,7 @@
 """What each page shows, read from the store."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -168,23 +168,25 @@ def configuration(connection: Connection, asked: Asked) -> Values:
     rules = in_force.configuration.rules if in_force.configuration else {}
     return {
         "hidden": hidden,
-        "rules": [(asked.rulebook[name], [] if hidden else _settings(each)) for name, each in rules.items()],
+        "rules": [
+            (asked.rulebook[name], [] if hidden else [*_settings(each)]) for name, each in rules.items()
+        ],
         "unused": [rule for name, rule in sorted(asked.rulebook.items()) if name not in rules],
     }
 
 
-def _settings(options: Options) -> list[tuple[str, str, bool]]:
-    """Each option's name and value, and whether a file sets it. Those that it does come first."""
-    fields = type(options).model_fields
-    values = options.model_dump(mode="json", exclude_unset=True, by_alias=True, warnings=False, fallback=str)
-    defaults = options.model_dump(mode="json", by_alias=True, warnings=False, fallback=str)
-    names = [field.serialization_alias or name for name, field in fields.items()]
-    shown = [(name, values.get(name, defaults.get(name)), name in values) for name in names]
-    rows = [
-        (name, value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False), is_set)
-        for name, value, is_set in shown
-    ]
-    return sorted(rows, key=lambda row: not row[2])
+def _settings(options: Options, within: str = "") -> Iterator[tuple[str, str, bool]]:
+    """Each option's name and value, and whether a file sets it."""
+    values = options.model_dump(mode="json", warnings=False, fallback=str)
+    given = options.model_dump(mode="json", warnings=False, fallback=str, by_alias=True, exclude_unset=True)
+    for name, field in type(options).model_fields.items():
+        written = field.serialization_alias or name
+        if isinstance(group := getattr(options, name), Options):
+            yield from _settings(group, f"{within}{written}.")
+        else:
+            value = given.get(written, values.get(name))
+            text = value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            yield within + written, text, written in given
 
 
 def _tally(connection: Connection, repository_id: int, kind: Kind, days: int) -> Tally:

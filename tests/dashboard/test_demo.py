@@ -1,0 +1,40 @@
+import asyncio
+import os
+import signal
+import sys
+
+import pytest
+
+from tests.support import environment, get
+
+pty = pytest.importorskip("pty")
+
+
+async def test_in_a_terminal_the_demo_leaves_both_open_until_ctrl_c_and_nothing_behind(tmp_path):
+    terminal, its_input = pty.openpty()
+    demo = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "bot", "demo"),
+        cwd=tmp_path,
+        env=environment(TMPDIR=tmp_path, COLUMNS=100),
+        stdin=its_input,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+    )
+    try:
+        async with asyncio.timeout(300):
+            said = (await demo.stdout.readuntil(b"Ctrl-C")).decode()
+        dashboard, backtest = [word for word in said.split() if word.startswith("http")][-2:]
+
+        assert "L2Normalization lacks float16" in said
+        assert "Speed up the data loader" in (await get(dashboard))[1]
+        assert "test_gru_bidirectional" in (await get(f"{dashboard}/retries?outcome=rescued"))[1]
+        assert "Would" in (await get(dashboard.replace("mxnet", "model-zoo")))[1]
+        assert "2 borne out" in (await get(backtest))[1]
+    finally:
+        if demo.returncode is None:
+            demo.send_signal(signal.SIGINT)
+        _, errors = await demo.communicate()
+        os.close(terminal)
+        os.close(its_input)
+
+    assert (demo.returncode, errors, list(tmp_path.iterdir())) == (0, b"", [])
