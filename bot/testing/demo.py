@@ -154,7 +154,7 @@ class _Demo:
             sign, colour = _CHECK_STYLES.get(check.conclusion or "", ("•", "yellow"))
             parts.append(Text.assemble("Check:  ", (f"{sign} {check.name}", colour), f"  {check.title}"))
             if check.conclusion == "success" and with_summary:
-                parts.append(Markdown(check.summary))
+                parts.append(Markdown(check.summary or ""))
         for comment in subject.comments:
             if comment.author == self._stage.app.login:
                 heading = Text(comment.author + " (edited)" * bool(comment.edits))
