@@ -17,7 +17,7 @@ _TEMPLATE = (
 ISSUE_TEMPLATE = re.compile(_TEMPLATE.format("issue_template"))
 PULL_REQUEST_TEMPLATE = re.compile(_TEMPLATE.format("pull_request_template"))
 WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
-JENKINSFILE = re.compile(r"(?i)(?:.*/)?(?:jenkinsfile[^/]*|[^/]+\.jenkinsfile)")
+JENKINSFILE = re.compile(r"(?:.*/)?(?:Jenkinsfile[^/]*(?<!\.md)|jenkinsfile|[^/]+\.[Jj]enkinsfile)")
 _PROSE = re.compile(r"(?i)(?:\.github/|docs/)?(?:readme|contributing)(?:\.\w+)?|pom\.xml")
 
 

@@ -96,6 +96,18 @@ async def test_observing_shows_what_enforcing_would_do_and_advising_what_it_hold
     assert verdicts(await past.backtest(f"mode: advise\n{KNOWN}")) == ["advise"]
 
 
+async def test_a_failure_from_before_the_period_keeps_its_own_date(past):
+    past.go_to(days_ago=35)
+    run = past.run(None, FLAKY)
+    failed_at = run.updated_at
+    past.go_to(days_ago=32)
+    past.rerun(run)
+
+    (test,) = (await past.backtest(RETRY)).flaky_tests
+
+    assert (test.state, [each.at for each in test.sightings]) == ("confirmed", [failed_at])
+
+
 async def test_a_label_that_a_person_took_off_stays_off(past):
     pr = past.pull_request()
     past.later()

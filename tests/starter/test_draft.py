@@ -112,7 +112,7 @@ def test_each_rule_is_on_only_with_something_to_work_on():
         "docs/PULL_REQUEST_TEMPLATE.md": b"## Testing (Required)\n",
     }
 
-    assert set(rules_for()) == {"exposed_secrets", "flaky_report"}
+    assert set(rules_for(paths=["src/jenkinsfile.py"])) == {"exposed_secrets", "flaky_report"}
     assert set(rules_for(files=files)) - set(rules_for()) == {"issue_template", "pull_request_template"}
     assert "pull_request_template" not in rules_for(files={"pull_request_template.md": b"## Testing\n"})
     assert all(

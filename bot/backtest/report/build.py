@@ -46,6 +46,8 @@ def _gaps(history: History, replayed: Replayed) -> Iterator[str]:
     configuration = replayed.configuration
     if history.runs.refusal:
         yield f"No CI run was replayed, since the token may not read Actions: {plain(history.runs.refusal)}."
+    elif not history.runs.oldest_first:
+        yield "There is no GitHub Actions run, and Jenkins's builds are not replayed."
     if missing := sum(not is_there for is_there in replayed.logs.values()):
         yield (
             f"Logs that were missing or had expired: {missing} of {len(replayed.logs)}. "
