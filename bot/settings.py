@@ -95,9 +95,10 @@ class Settings(BaseSettings):
         return JenkinsAccess(url, user.strip(), SecretStr(token.get_secret_value().strip()))
 
 
-def load_settings() -> Settings:
+def load_settings(*, in_checkout: bool = False) -> Settings:
+    """A checkout's `.env` may be a stranger's, and could name code to run or a host to send a token to."""
     try:
-        return Settings()
+        return Settings(_env_file=None) if in_checkout else Settings()
     except ValidationError as invalid:
         error = invalid.errors()[0]
         name = str(error["loc"][0]).upper()

@@ -73,7 +73,7 @@ def _rulebook(built_in: bool = False) -> "Rulebook":
     from bot.engine.rulebook import find_rules
     from bot.settings import load_settings
 
-    return find_rules(None if built_in else load_settings())
+    return find_rules(None if built_in else load_settings(in_checkout=True))
 
 
 def _checkout(given: str) -> tuple[str, Path]:

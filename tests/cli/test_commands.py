@@ -131,3 +131,13 @@ def test_the_demo_plays_its_stories_and_exits(tmp_path):
     ):
         assert seen in done.stdout
     assert list(tmp_path.iterdir()) == []
+
+
+def test_checking_a_configuration_runs_no_code_that_the_checkout_names(tmp_path):
+    (tmp_path / ".env").write_text("USHER_RULES_DIR=theirs\n")
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / "theirs" / "greeting.py").write_text("open('ran', 'w').close()")
+    (tmp_path / "usher.yml").write_text("rules: [flaky_report]")
+
+    assert usher("config", "check", "usher.yml", cwd=tmp_path).returncode == 0
+    assert not (tmp_path / "ran").exists()
