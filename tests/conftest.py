@@ -40,7 +40,8 @@ def database_url(request, tmp_path):
 @pytest.fixture
 async def stage(tmp_path, database_url):
     """The real server and a simulated GitHub, whose traffic must fit the published descriptions."""
-    async with staged(tmp_path, database_url=database_url) as stage:
+    shared = None if database_url.startswith("sqlite") else database_url
+    async with staged(tmp_path, database_url=shared) as stage:
         yield stage
     if openapi.PACKAGES.is_dir():
         assert openapi.problems(stage.github) == []

@@ -8,6 +8,8 @@ from bot.testing import stories
 from bot.testing.github import Job
 from tests.support import calls, check, open_issue, open_pull_request, said, say
 
+pytestmark = pytest.mark.both_databases
+
 UNTIDY = """\
 ## Description
 (Say in a sentence or two what went wrong.)

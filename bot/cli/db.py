@@ -26,7 +26,7 @@ def copy(
     target: Annotated[
         str | None,
         typer.Argument(
-            metavar="[URL]", help="An empty PostgreSQL database.", show_default="USHER_DATABASE_URL"
+            metavar="URL", help="An empty PostgreSQL database.", show_default="USHER_DATABASE_URL"
         ),
     ] = None,
 ) -> None:

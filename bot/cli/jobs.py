@@ -31,7 +31,7 @@ def jobs(
 @app.command()
 def retry(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[JOB]...", help="As listed.", show_default=False)
+        list[str] | None, typer.Argument(metavar="JOB", help="As listed.", show_default=False)
     ] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Every parked, failing or postponed job.")

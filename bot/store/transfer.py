@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -50,6 +51,8 @@ def copy(source: Address, target: Address) -> dict[str, int]:
         )
     with explained(f"cannot read {source}"):
         found = require_data(source)
+    with explained(f"cannot use {target}"):
+        _require_no_server(target)
     with (
         explained(f"cannot copy {source} to {target}"),
         sole_user(source.path, "an Usher is serving from the file; stop it first"),
@@ -57,7 +60,6 @@ def copy(source: Address, target: Address) -> dict[str, int]:
         transaction(current, writes=False) as reading,
         transaction(target, writes=True) as writing,
     ):
-        _require_no_server(writing)
         migrate(writing)
         tables = _tables_of(writing)
         if missing := _tables_of(reading).keys() - tables.keys():
@@ -117,14 +119,19 @@ def _copy_rows(reading: Connection, writing: Connection, tables: dict[str, Table
     return counts
 
 
-def _require_no_server(connection: Connection) -> None:
+def _require_no_server(target: Address) -> None:
     others = text("""
         SELECT count(*) FROM pg_stat_activity
         WHERE datname = current_database() AND pid <> pg_backend_pid()
         AND application_name = current_setting('application_name')
     """)
-    if connection.scalar(others):
-        raise UsageError("an Usher is connected to the target; stop it first")
+    # The sessions of one that has just stopped take a moment to end.
+    for _ in range(10):
+        with transaction(target, writes=False) as connection:
+            if not connection.scalar(others):
+                return
+        time.sleep(0.2)
+    raise UsageError("an Usher is connected to the target; stop it first")
 
 
 def _carry_on_counting(connection: Connection, table: Table) -> None:

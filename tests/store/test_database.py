@@ -10,7 +10,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import Text, text
+from sqlalchemy import Connection, Text, text
 
 from bot.errors import UsageError
 from bot.model.outcomes import Record
@@ -54,11 +54,17 @@ def test_every_text_column_takes_any_text():
 
 
 @both
-async def test_a_newer_format_is_refused(database, database_url):
-    await database.write(lambda c: c.execute(text("UPDATE alembic_version SET version_num = '9999'")))
+async def test_a_newer_or_foreign_format_is_refused(database, database_url):
+    for version, reason in (
+        ("9999", "a newer Usher wrote it"),
+        ("ae1027a6acf", "belongs to another program"),
+    ):
+        await database.write(
+            Connection.execute, text(f"UPDATE alembic_version SET version_num = '{version}'")
+        )
 
-    with pytest.raises(UsageError, match="a newer Usher wrote it"):
-        await Database.open(database_url)
+        with pytest.raises(UsageError, match=reason):
+            await Database.open(database_url)
 
 
 @both

@@ -27,6 +27,8 @@ def format_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if found is not None and not (found.isdigit() and len(found) == 4):
+        raise UsageError("it belongs to another program; give Usher a database of its own")
     if found is not None and found not in formats():
         raise UsageError(f"a newer Usher wrote it (format {found}); upgrade Usher")
     return found

@@ -44,7 +44,7 @@ class Manager(JobManager):
 
     async def finish_job(self, job: Job, status: Status, delete_job: bool) -> None:
         """A job gives its ticket back itself, with its result. One that could not is found stalled."""
-        del self._running[job.id]
+        self._running.pop(job.id, None)
         await self.wake()
 
     async def wake(self, **_notification: object) -> None:
