@@ -1,7 +1,7 @@
 """The registry of flaky tests, worked out from recorded facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -169,9 +169,7 @@ def registry_entries(facts: Iterable[Fact | Record]) -> list[Entry]:
         entry = entries.get(key) or Entry(issue=data.issue, test=data.test, is_ruling=data.is_ruling)
         entries[key] = _apply(entry, data, at)
     return [
-        _among_namesakes(entry, list(entries.values()))
-        for entries in topics.values()
-        for entry in entries.values()
+        _among_namesakes(entry, entries.values()) for entries in topics.values() for entry in entries.values()
     ]
 
 
@@ -237,13 +235,13 @@ def configured_entries(retry_options: Options | None) -> list[Entry]:
     ]
 
 
-def _among_namesakes(entry: Entry, namesakes: Sequence[Entry]) -> Entry:
+def _among_namesakes(entry: Entry, namesakes: Iterable[Entry]) -> Entry:
     """A withdrawal or a fix, on any report of a test, cancels what had vouched for it until then.
 
     A proof keeps its own exact spelling: a stranger's report may name far more than CI has shown.
     """
     since = entry.vouched_at
-    if since is None or not (entry.state == "confirmed" or (entry.imported and entry.is_live)):
+    if since is None or not (entry.is_live and (entry.state == "confirmed" or entry.imported)):
         return entry
     reports = [
         each
