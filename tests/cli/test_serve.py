@@ -1,6 +1,7 @@
 """`usher serve` as a process of its own."""
 
 import asyncio
+import json
 import re
 import signal
 import socket
@@ -79,7 +80,7 @@ async def test_with_no_credentials_it_prints_the_setup_address(launch):
     assert "Create your GitHub App" in page
 
 
-async def test_sigterm_lets_the_running_job_finish(github, app, repository, serve):
+async def test_sigterm_lets_the_running_job_finish_and_the_log_names_its_delivery(github, app, repository, serve):
     process = await serve()
     slow = github.fail("POST", "/check-runs$", status=None, delay=1)
     pr = repository.open_pull_request(author="contributor", title="Add a layer")
@@ -92,6 +93,10 @@ async def test_sigterm_lets_the_running_job_finish(github, app, repository, serv
     assert "no Jira key" in said(pr)
     assert b"Traceback" not in log
     assert not any(secret.encode() in log for secret in (app.webhook_secret, *github.tokens))
+    [evaluated] = [each for each in map(json.loads, log.splitlines()) if "comment: done" in str(each)]
+    [opened] = [each for each in github.deliveries if each.payload.get("action") == "opened"]
+    assert evaluated["subject"] == f"{repository.id}/pull_request/{pr.number}"
+    assert evaluated["deliveries"] == [opened.guid]
 
 
 @pytest.mark.parametrize(

@@ -39,8 +39,9 @@ async def test_help_lists_the_commands_that_apply_in_the_one_comment(stage, repo
     assert "no Jira key" in said(pr)
     for name in ("help", "recheck", "explain", "skip <rule> <reason>", "pause", "resume"):
         assert f"`/usher {name}`" in said(pr)
-    assert "/usher flaky" not in said(pr)
-    assert "`/usher flaky [test]` | Confirm this report's tests" in said(issue)
+    assert "| Put a ticket's key in the title" in said(pr)
+    assert "/usher jira" not in said(issue)
+    assert "`/usher flaky [test]`" in said(issue)
 
 
 async def test_a_reply_goes_when_the_verdict_changes(stage, pr):

@@ -104,3 +104,5 @@ async def test_health_and_metrics(stage):
     assert status == 200
     assert 'usher_webhooks_total{result="stored"}' in metrics
     assert 'usher_jobs{state="due"} 0.0' in metrics
+    assert "usher_queue_age_seconds 0.0" in metrics
+    assert 'usher_feedback_seconds_count{kind="pull_request"}' in metrics
