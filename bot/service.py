@@ -20,9 +20,11 @@ from bot.engine.sweep import Sweeper
 from bot.engine.visit import Engine
 from bot.engine.whereabouts import reconcile_wherever
 from bot.errors import Postponed, ServiceError, UsageError
+from bot.model.options import Configuration
+from bot.model.signals import Delivery, Signal
 from bot.services.ci.systems import connect_systems
 from bot.services.github.app import GitHubApp
-from bot.services.github.token import TokenReader
+from bot.services.github.token import NO_INSTALLATION, TokenReader
 from bot.settings import GITHUB_API_URL, Settings
 from bot.store.database import Database, DatabaseUnavailable
 from bot.store.periodic import run_every
@@ -60,6 +62,8 @@ class Service:
         self.jira = _connect_jira(settings, pacing)
         self.credentials: Credentials | None = None
         self.app: GitHubApp | TokenReader | None = None
+        self.given: dict[int, Configuration] = {}
+        """From the command line, by repository. It counts where there is no other."""
         self._rulebook = rulebook
         self._pacing = pacing
         self._role = role
@@ -85,11 +89,15 @@ class Service:
                 "this database belongs to an App; give --repo another USHER_DATA_DIR or USHER_DATABASE_URL"
             )
         reader = TokenReader(self.session, self.settings.github_api_url or GITHUB_API_URL, observed.token)
-        files = await observing.prepare(reader, observed, self._files, self._rulebook)
+        self.given = await observing.prepare(reader, observed, self._rulebook)
         for repository in reader.observed:
             if not self.settings.serves(repository.owner):
                 raise UsageError(f"USHER_OWNERS leaves out the owner of {repository.full_name}")
-        await self._start(reader, files)
+            if repository.id in self.given:
+                # As after a push of the file: rules import what the repository already knows.
+                signal = Signal(subject=repository.key, event="configuration")
+                await self.queue.accept(Delivery(signal, repository, NO_INSTALLATION))
+        await self._start(reader, observing.OwnOrGiven(self._files, self.given))
 
     def follow_credentials(self, read_settings: Callable[[], Settings]) -> None:
         """So that the key and the webhook secret change without a restart."""

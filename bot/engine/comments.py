@@ -3,12 +3,16 @@
 import re
 
 from bot.model.details import Comment
-from bot.model.signals import CommandComment, Signal, digest
+from bot.model.signals import CommandComment, Signal
 from bot.model.subjects import SubjectKey
 from bot.reading.commands import find_commands
 from bot.reading.secrets import redact
 
 _LIKE_A_TICKET = re.compile(r"[A-Z0-9_]-[0-9]")
+
+
+def reply_id(subject: SubjectKey, comment_id: int) -> str:
+    return f"reply:{subject}:{comment_id}"
 
 
 def comment_signal(
@@ -19,12 +23,12 @@ def comment_signal(
     lines = find_commands(comment.body) if is_new else ()
     if not lines:
         return Signal(
-            id=f"reply:{comment.id}:{digest(str(subject), comment.body)}" if is_new else "",
+            id=reply_id(subject, comment.id) if is_new else "",
             subject=subject,
             event=event,
             sender=sender,
             cause="author_comment" if by_author else "comment",
-            may_name_ticket=action == "edited" or bool(_LIKE_A_TICKET.search(comment.body)),
+            may_name_ticket=bool(_LIKE_A_TICKET.search(comment.body)),
         )
     return Signal(
         id=f"comment:{comment.id}",

@@ -10,6 +10,7 @@ from bot.engine.configuration.remote import fetch_sources
 from bot.engine.files import ConfigurationSource, GivenConfiguration, InForce
 from bot.engine.rulebook import Rulebook
 from bot.errors import Postponed, ServiceError, UsageError
+from bot.model.options import Configuration
 from bot.services.github.repository import RepositoryApi
 from bot.services.github.token import TokenReader
 from bot.store.repositories import KnownRepository
@@ -25,21 +26,20 @@ class Observed:
 class OwnOrGiven:
     """A repository's own configuration; failing that, the one from the command line."""
 
-    def __init__(self, own: ConfigurationSource, given: Mapping[int, ConfigurationSource]) -> None:
+    def __init__(self, own: ConfigurationSource, given: Mapping[int, Configuration]) -> None:
         self._own = own
         self._given = given
 
     async def configuration(self, known: KnownRepository, github: RepositoryApi) -> InForce:
         in_force = await self._own.configuration(known, github)
-        given = self._given.get(known.repository.id)
-        return await given.configuration(known, github) if given and not in_force.configuration else in_force
+        if in_force.configuration or not (given := self._given.get(known.repository.id)):
+            return in_force
+        return await GivenConfiguration(given).configuration(known, github)
 
 
-async def prepare(
-    reader: TokenReader, observed: Observed, own: ConfigurationSource, rulebook: Rulebook
-) -> ConfigurationSource:
-    """Find each repository and its configuration, or raise a `UsageError` that says what is missing."""
-    given: dict[int, ConfigurationSource] = {}
+async def prepare(reader: TokenReader, observed: Observed, rulebook: Rulebook) -> dict[int, Configuration]:
+    """Find each repository, and read the given file for it. A `UsageError` says what is missing."""
+    given = {}
     for name in observed.repositories:
         repository = await reader.repository(name)
         if repository not in reader.observed:
@@ -47,10 +47,9 @@ async def prepare(
         github = RepositoryApi(reader, reader.client, repository)
         try:
             if observed.configuration:
-                configuration = await load_configuration(observed.configuration, rulebook, github)
-                given[repository.id] = GivenConfiguration(configuration)
+                given[repository.id] = await load_configuration(observed.configuration, rulebook, github)
             elif not await fetch_sources(github):
                 raise UsageError(f"{name} has no .github/usher.yml; give one with --config FILE")
         except (ConfigurationError, ServiceError, Postponed) as error:
             raise UsageError(f"the configuration of {name} cannot be read: {error}") from None
-    return OwnOrGiven(own, given)
+    return given

@@ -28,12 +28,6 @@ def bare_report(repository):
     return repository.open_issue(author="reporter", title="can not install", body=stories.R_CONSOLE)
 
 
-async def switch_on_sweeps(stage, **settings):
-    """They then run at each start, and when a test asks."""
-    stage.pacing = replace(stage.pacing, sweep_every=timedelta(hours=1))
-    await stage.start(**settings)
-
-
 async def swept(stage, repository, since=None):
     """Wait for a whole sweep of the repository's installation, and for the jobs that it causes."""
     since, database = since or now(), stage.server.service.database
@@ -45,7 +39,11 @@ async def swept(stage, repository, since=None):
 
 
 def installation_of(stage, repository):
-    return next(each for each in stage.github.installations if repository in each.repositories)
+    return next(
+        each
+        for each in stage.github.installations
+        if each.account.login == repository.full_name.partition("/")[0]
+    )
 
 
 async def sweep(stage, repository):

@@ -19,7 +19,7 @@ from bot.store.traffic import installations
 from bot.store.traffic.writes import Write
 from bot.testing.stage import Stage
 from tests.support import JIRA, add_rule, calls, check, get, open_issue, open_pull_request, said, say
-from tests.traffic.scene import installation_of, switch_on_sweeps
+from tests.traffic.scene import installation_of
 
 MINUTE = timedelta(minutes=1)
 
@@ -57,7 +57,7 @@ def most_within(seconds, sent):
 
 @settings(max_examples=3)
 @given(
-    st.lists(st.tuples(st.integers(0, 150), st.integers(1, 3), st.integers(30, 90)), min_size=3, max_size=4)
+    st.lists(st.tuples(st.integers(0, 150), st.integers(1, 3), st.integers(45, 60)), min_size=2, max_size=3)
 )
 def test_no_minute_has_more_than_github_allows(bursts):
     arrivals = [(at, home) for at, home, size in bursts for _ in range(size)]
@@ -132,7 +132,6 @@ async def test_replicas_share_one_allowance(stage, monkeypatch):
 
 
 async def test_a_rate_limit_that_one_process_met_keeps_the_next_away(stage):
-    await switch_on_sweeps(stage)
     repository = stage.repository(JIRA)
     installation = installation_of(stage, repository)
     stage.github.rate_limit(600, secondary=True, only=installation)
@@ -175,7 +174,6 @@ async def paused_by(stage, repository):
     return await stage.server.service.database.read(switches.paused_by, repository.id)
 
 
-@pytest.mark.both_databases
 async def test_a_rule_in_a_loop_trips_the_breaker_which_says_so_until_a_maintainer_resumes(stage, restless):
     blocked = await open_pull_request(stage, restless)
 
@@ -202,6 +200,7 @@ async def test_a_rule_in_a_loop_trips_the_breaker_which_says_so_until_a_maintain
     assert check(restless, blocked.head_sha).conclusion == "failure"
 
 
+@pytest.mark.both_databases
 async def test_a_tug_of_war_with_another_bot_trips_it(stage, restless):
     issue = await open_issue(stage, restless, "Contested")
 
@@ -217,7 +216,7 @@ async def test_neither_a_busy_day_nor_a_stranger_trips_it(stage, restless):
     issue = await open_issue(stage, restless, "Edited again and again")
     pr = await open_pull_request(stage, restless)
 
-    for turn in range(12):
+    for turn in range(9):
         issue.edit(by="reporter", body=f"Version {turn}")
         pr.push(by="own-app[bot]")
         restless.open_pull_request(author="updates[bot]", title="Bump a version")

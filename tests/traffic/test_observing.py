@@ -7,17 +7,20 @@ from contextlib import asynccontextmanager
 
 import aiohttp
 import pytest
+from sqlalchemy import select
 
+from bot.cli.serve import serve
 from bot.engine.observing import Observed
 from bot.errors import Refused, UsageError
 from bot.model.subjects import User
 from bot.services.github.repository import RepositoryApi
 from bot.services.github.token import TokenReader, find_token
 from bot.settings import Settings
+from bot.store.tables import facts
 from bot.testing import stories
 from bot.web.server import serving
-from tests.support import JIRA, calls, decision_log, environment, open_pull_request, usher
-from tests.traffic.scene import FLAKE, RULES, swept
+from tests.support import JIRA, calls, decision_log, environment, open_pull_request
+from tests.traffic.scene import FLAKE, RULES, earlier, swept
 
 
 @pytest.fixture
@@ -90,6 +93,21 @@ async def test_repositories_are_observed_by_their_own_file_or_the_given_one(stag
     assert calls(stage, writes_only=True) == []
 
 
+async def test_a_given_configuration_learns_the_flaky_tests_that_are_already_reported(stage):
+    repository = stage.github.create_repository("acme/widgets")
+    repository.add_collaborator("maintainer", role="triage")
+    with earlier(stage, days=3):
+        issue = repository.open_issue(author="maintainer", title="Flaky test: test_loader.test_workers")
+        issue.add_label("flaky-test")
+    (given := stage.folder / "given.yml").write_text("rules: [flaky_report]")
+
+    async with observing(stage, "acme/widgets", configuration=given):
+        await swept(stage, repository)
+        known = await stage.server.service.database.read(lambda db: db.execute(select(facts)).all())
+
+    assert any("test_workers" in str(fact.data) for fact in known)
+
+
 @pytest.mark.parametrize(
     ("name", "token", "message"),
     [
@@ -138,6 +156,5 @@ async def test_the_command_prints_a_way_into_the_dashboard(stage, tmp_path):
 
 
 def test_a_configuration_file_needs_a_repository(tmp_path):
-    result = usher("serve", "--config", "usher.yml", cwd=tmp_path)
-
-    assert result.returncode != 0 and "--config goes with --repo" in result.stderr
+    with pytest.raises(UsageError, match="--config goes with --repo"):
+        serve(config=tmp_path / "usher.yml")

@@ -6,10 +6,12 @@ from datetime import timedelta
 import pytest
 from structlog.testing import capture_logs
 
+from bot.model.signals import now
 from bot.store.traffic import installations
 from bot.testing.github import Job
 from bot.testing.jenkins import SimulatedJenkins
 from bot.testing.stage import Stage
+from tests.conformance import openapi
 from tests.jenkins import scene as jenkins_scene
 from tests.support import JIRA, calls, check, decision_log, open_pull_request, said, say, until
 from tests.traffic.scene import (
@@ -23,15 +25,13 @@ from tests.traffic.scene import (
     installation_of,
     sweep,
     swept,
-    switch_on_sweeps,
 )
 
 ANSWER = "OS: Ubuntu 22.04\nPython version: 3.11.4\nMXNet version: 1.9.1"
 
 
 @pytest.fixture
-async def repository(stage):
-    await switch_on_sweeps(stage)
+def repository(stage):
     return install(stage)
 
 
@@ -53,6 +53,7 @@ async def test_after_downtime_each_kind_of_event_is_made_up_for(stage, repositor
     assert run.reruns == [stage.app.login]
     assert command.reactions == ["+1"] and not queued.labels
     assert check(repository, group).conclusion == "success"
+    assert not openapi.PACKAGES.is_dir() or openapi.problems(stage.github) == []
 
 
 async def test_a_lost_webhook_is_made_up_for_with_no_restart(stage):
@@ -113,7 +114,7 @@ async def test_a_sweep_that_finds_nothing_costs_the_same_for_any_number_of_repos
 
     await sweep(stage, repository)
 
-    assert counted(stage) == ["GET /repos/acme/.github/contents/.github"]
+    assert counted(stage) == ["GET /repos/acme/.github"]
     assert not any("/idle-" in call for call in calls(stage))
 
 
@@ -160,8 +161,19 @@ async def test_an_old_or_edited_command_is_not_carried_out(stage, repository):
     assert pr.labels == ["needs-jira"]
 
 
+async def test_a_command_edited_in_within_the_second_is_not_carried_out(stage, repository):
+    await sweep(stage, repository)
+    pr = await open_pull_request(stage, repository)
+    stage.github.set_clock(now())
+    comment = await say(stage, pr, "Looks good.")
+    comment.edit("/usher pause")
+
+    await sweep(stage, repository)
+
+    assert comment.reactions == []
+
+
 async def test_a_configuration_pushed_in_the_downtime_applies_from_its_commit_on(stage):
-    await switch_on_sweeps(stage)
     with earlier(stage, days=1):
         repository = install(stage, None)
 
@@ -199,7 +211,6 @@ async def test_a_missed_push_that_broke_the_configuration_is_reported(stage, rep
 
 
 async def test_an_owners_shared_configuration_brings_its_repositories_in(stage):
-    await switch_on_sweeps(stage)
     repository = install(stage, None)
     stage.repository(JIRA, name="acme/.github")
 
@@ -225,7 +236,7 @@ async def test_stale_ci_is_not_rerun_and_fresh_ci_not_all_at_once(stage, reposit
 
 async def test_a_missed_jenkins_build_is_found_by_its_status(stage):
     async with SimulatedJenkins(stage.github) as jenkins:
-        await switch_on_sweeps(stage, **jenkins.settings)
+        await stage.start(**jenkins.settings)
         repository = stage.repository(jenkins_scene.CONFIGURATION)
         pr = await open_pull_request(stage, repository, fork=True)
         scene = jenkins_scene.Scene(
@@ -242,7 +253,6 @@ async def test_a_missed_jenkins_build_is_found_by_its_status(stage):
 
 
 async def test_more_than_a_page_of_changes_is_read(stage):
-    await switch_on_sweeps(stage)
     repository = install(stage, "rules: [flaky_report]")
 
     async with downtime(stage, repository):

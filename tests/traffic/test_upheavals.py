@@ -1,6 +1,7 @@
 """Repositories, installations and issues that change under Usher, announced or not."""
 
 from contextlib import nullcontext
+from datetime import timedelta
 
 import pytest
 
@@ -8,12 +9,20 @@ from bot.model.signals import now
 from bot.model.subjects import SubjectKey
 from bot.store import repositories, subjects
 from tests.support import JIRA, calls, check, decision_log, get, open_pull_request, said, say, until
-from tests.traffic.scene import FLAKE, bare_report, install, installation_of, sweep, swept, switch_on_sweeps
+from tests.traffic.scene import (
+    FLAKE,
+    bare_report,
+    downtime,
+    earlier,
+    install,
+    installation_of,
+    sweep,
+    swept,
+)
 
 
 @pytest.fixture
-async def repository(stage):
-    await switch_on_sweeps(stage)
+def repository(stage):
     return install(stage)
 
 
@@ -100,6 +109,20 @@ async def test_work_for_a_repository_that_is_out_of_reach_is_dropped(stage, repo
     assert said(await open_pull_request(stage, neighbour))
 
 
+async def test_what_happened_while_a_repository_was_removed_is_left_alone(stage, repository):
+    neighbour, installation = install(stage, None, "acme/site"), installation_of(stage, repository)
+    async with downtime(stage, repository, lasting=timedelta(days=2)):
+        installation.remove(repository)
+        with earlier(stage, days=1):
+            issue = bare_report(repository)
+    await sweep(stage, neighbour)
+
+    installation.add([repository])
+    await sweep(stage, repository)
+
+    assert said(issue) is None
+
+
 async def test_the_end_of_a_suspension_starts_a_sweep(stage, repository):
     await sweep(stage, repository)
     pr, installation = await open_pull_request(stage, repository), installation_of(stage, repository)
@@ -162,7 +185,7 @@ async def test_a_missing_permission_is_named_and_not_knocked_on(stage, repositor
 
 
 async def test_only_the_listed_owners_are_served(stage):
-    await switch_on_sweeps(stage, owners="Acme, @foundation")
+    await stage.start(owners="Acme, @foundation")
     served, stranger = install(stage), install(stage, name="stranger/tools")
 
     prs = [await open_pull_request(stage, each) for each in (served, stranger)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.engine.comments import comment_signal
+from bot.engine.comments import comment_signal, reply_id
 from bot.engine.looks import look_at
 from bot.engine.route import SWEEP
 from bot.engine.sweep.search import Search
@@ -12,7 +12,7 @@ from bot.model.signals import Signal, digest
 from bot.model.subjects import Issue, PullRequest, SubjectKey
 from bot.services.github import snapshots
 from bot.services.github.snapshots import Json, moment
-from bot.store.traffic import looks
+from bot.store.traffic import looks, watches
 from bot.store.traffic.looks import Look
 
 COMMANDS_LAST = timedelta(days=1)
@@ -35,7 +35,16 @@ async def missed(search: Search) -> list[Signal]:
     authors = {subject.key: subject.author.login for subject in subjects}
     changes = [await _change(search, subject, seen.get(subject.key)) for subject in subjects]
     said = [_comment(search, key, data, seen.get(key), authors) for key, data in comments]
-    return [signal for signal in changes + said if signal]
+    return await _without_late_commands(search, [signal for signal in changes + said if signal])
+
+
+async def _without_late_commands(search: Search, signals: list[Signal]) -> list[Signal]:
+    """An edit in a comment's first second leaves no trace, except that its webhook had no command."""
+    as_replies = {
+        each.id: reply_id(each.subject, each.commands.comment_id) for each in signals if each.commands
+    }
+    heard = await search.engine.database.read(watches.heard, list(as_replies.values())) if as_replies else ()
+    return [signal for signal in signals if as_replies.get(signal.id) not in heard]
 
 
 async def _change(search: Search, subject: Issue | PullRequest, seen: Look | None) -> Signal | None:

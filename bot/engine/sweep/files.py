@@ -6,60 +6,51 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from bot.engine.configuration import PATHS
 from bot.engine.route import SWEEP, kinds_of_file
 from bot.engine.sweep.search import Search
 from bot.errors import Moved, NotFound, Refused
 from bot.model.signals import Signal, digest
 from bot.model.subjects import Repository
+from bot.services.github import snapshots
 from bot.services.github.repository import RepositoryApi
 from bot.store import repositories
-from bot.store.repositories import KnownRepository
+from bot.store.repositories import KnownRepository, StoredConfiguration
 from bot.store.traffic import looks
 
 _FOLDER = "/contents/.github"
 
 
-async def owner_has_defaults(github: RepositoryApi) -> bool:
-    """Only with a configuration in the owner's `.github` can a repository without one be configured."""
+async def home_of_defaults(github: RepositoryApi) -> Repository | None:
+    """The owner's `.github`, if it has a configuration for the repositories that have none."""
     try:
-        entries = await github.get(_FOLDER, repo=".github")
+        home = snapshots.repository(await github.get("", repo=".github"))
+        entries = await RepositoryApi(github.app, github.client, home).folder(".github")
     except (Refused, Moved):
-        return False
-    return "configuration" in _digests(entries)
+        return None
+    return home if any(entry.path in PATHS for entry in entries) else None
 
 
 async def missed(search: Search, *, has_defaults: bool) -> list[Signal]:
     """Also brings the stored configuration, and the watch's times, up to date."""
-    engine, watch, repository = search.engine, search.watch, search.github.repository
-    earlier, watch.files = watch.files, await _files(search)
-    touched = tuple(
-        kind
-        for kind in sorted({*watch.files, *(earlier or {})})
-        if watch.files.get(kind) != (earlier or {}).get(kind)
-    )
-    known = await engine.database.read(repositories.get, repository.id)
-    stored = known.configuration if known else None
-    was_configured = bool(stored and (stored.sources or stored.errors))
-    # A repository that the operator named may have been given its configuration on the command line.
-    may_be_configured = "configuration" in watch.files or has_defaults or engine.app.only_reads
-    # Others may extend its files, and go by the count of its changes.
-    if known is None and not (may_be_configured or (touched and earlier is not None)):
+    engine, watch = search.engine, search.watch
+    is_first_sight, earlier = watch.files is None, watch.files or {}
+    watch.files = files = await _files(search)
+    touched = tuple(kind for kind in sorted({*files, *earlier}) if files.get(kind) != earlier.get(kind))
+    known = await engine.database.read(repositories.get, search.github.repository.id)
+    has_changed = bool(touched) and (known is not None or not is_first_sight)
+    # One that the operator named may have been given its configuration on the command line.
+    is_named = engine.app.only_reads
+    may_be_configured = "configuration" in files or has_defaults or is_named
+    # Even without a configuration its changes are counted, since others may extend its files.
+    if not (known or may_be_configured or has_changed):
         return []
 
-    has_changed = bool(touched) and (earlier is not None or known is not None)
-    if (
-        known is None
-        or has_changed
-        or (known.repository, known.installation_id) != (repository, watch.installation_id)
-    ):
-        known = await engine.database.write(_remember, repository, watch.installation_id, has_changed)
-    search.rules_since, errors = (stored.rules_since, stored.errors) if stored else ({}, ())
-    errors_before, is_configured = errors, was_configured
-    if (
-        (was_configured and has_changed)
-        or (may_be_configured and not was_configured)
-        or engine.app.only_reads
-    ):
+    known = await _up_to_date(search, known, has_changed)
+    stored = known.configuration or StoredConfiguration(files_version=0, read_at=search.started_at)
+    search.rules_since, errors = stored.rules_since, stored.errors
+    is_configured = bool(stored.sources or errors)
+    if is_named or (has_changed if is_configured else may_be_configured):
         in_force = await engine.files.configuration(known, search.github)
         if in_force.outage:
             raise in_force.outage
@@ -70,9 +61,19 @@ async def missed(search: Search, *, has_defaults: bool) -> list[Signal]:
         return []
 
     await _date_the_rules(search)
-    if errors and errors != errors_before:
+    if errors and errors != stored.errors:
         return await _pushed(search, tuple({*touched, "configuration"}))
-    return await _pushed(search, touched) if earlier is not None and await _is_news(search, touched) else []
+    return await _pushed(search, touched) if not is_first_sight and await _is_news(search, touched) else []
+
+
+async def _up_to_date(search: Search, known: KnownRepository | None, has_changed: bool) -> KnownRepository:
+    repository, installation_id = search.github.repository, search.watch.installation_id
+    if known and (known.repository, known.installation_id) != (repository, installation_id):
+        # The list can be an hour old by now, and a repository that has gone public must not pass for private.
+        repository = await search.github.locate()
+    elif known and not has_changed:
+        return known
+    return await search.engine.database.write(_remember, repository, installation_id, has_changed)
 
 
 async def _files(search: Search) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import timedelta
-from itertools import compress
 
 import structlog
 from sqlalchemy import Connection
@@ -41,7 +40,8 @@ async def sweep_repository(search: Search, listed: Listed, *, has_defaults: bool
 
     def save(connection: Connection) -> list[Signal]:
         nonlocal news
-        news = list(compress(signals, watches.are_news(connection, signals)))
+        heard = watches.heard(connection, [signal.id for signal in signals])
+        news = [signal for signal in signals if signal.id not in heard]
         watches.save(connection, listed.repository.id, watch)
         if any(signal.commands and signal.outdates_files for signal in news):
             repositories.mark_files_changed(connection, listed.repository.id)

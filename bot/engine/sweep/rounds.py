@@ -6,12 +6,14 @@ from datetime import timedelta
 
 import structlog
 
-from bot.engine.sweep.files import owner_has_defaults
+from bot.engine.configuration.remote import may_share
+from bot.engine.sweep.files import home_of_defaults
 from bot.engine.sweep.repository import sweep_repository
 from bot.engine.sweep.search import Search
 from bot.engine.visit import Engine
 from bot.errors import Moved, Postponed, Refused, ServiceError, Uninstalled
 from bot.model.signals import now
+from bot.model.subjects import Repository
 from bot.services.github.listings import Listed, Territory
 from bot.services.github.repository import RepositoryApi
 from bot.store.database import DatabaseUnavailable
@@ -46,9 +48,8 @@ class Round:
         self._thorough = thorough
         self._started_at = self._previous = now()
         self._to_do: deque[tuple[Listed, Watch]] | None = None
-        self._owners_defaults: dict[str, bool] = {}
+        self._owners_defaults: dict[str, Repository | None] = {}
         self._failures = 0
-        self._is_whole = True
 
     async def complete(self, room: asyncio.Semaphore) -> None:
         """Goes on where it stopped after a rate limit or a fault. `room` is held one step at a time."""
@@ -58,9 +59,9 @@ class Round:
                     async with room:
                         pause = await self._step()
                     await asyncio.sleep(pause.total_seconds())
-                if self._is_whole:
-                    note = installations.note_sweep
-                    await self._engine.database.write(note, self._installation_id, self._started_at)
+                await self._engine.database.write(
+                    installations.note_sweep, self._installation_id, self._started_at
+                )
             except (ServiceError, DatabaseUnavailable) as error:
                 log.warning("A sweep was given up", reason=str(error))
             except Exception:
@@ -90,7 +91,7 @@ class Round:
             log.warning(
                 "A repository could not be swept", repository=name, reason=str(error), exc_info=not foreseen
             )
-            self._failures, self._is_whole = 0, False
+            self._failures = 0
         return timedelta(0)
 
     async def _plan(self) -> deque[tuple[Listed, Watch]]:
@@ -105,6 +106,7 @@ class Round:
             if not each.is_frozen and self._engine.settings.serves(each.repository.owner)
         ]
         ids = [each.repository.id for each in listed]
+        await database.write(watches.end_all_but, ids, installation_id)
         known = await database.read(watches.of_installation, ids, installation_id)
         # The owner's shared files come first, since the others may follow them; then the liveliest.
         listed.sort(
@@ -121,8 +123,9 @@ class Round:
         github = RepositoryApi(self._engine.app, self._client, repository)
         try:
             if repository.owner not in self._owners_defaults:
-                self._owners_defaults[repository.owner] = await owner_has_defaults(github)
-            has_defaults = self._owners_defaults[repository.owner]
+                self._owners_defaults[repository.owner] = await home_of_defaults(github)
+            home = self._owners_defaults[repository.owner]
+            has_defaults = home is not None and may_share(home, repository)
             if self._is_worth_it(listed, watch, has_defaults):
                 search = Search.start(self._engine, github, watch, self._previous)
                 await sweep_repository(search, listed, has_defaults=has_defaults)

@@ -32,7 +32,7 @@ class Search:
     watch: Watch
     """A copy, which is stored together with what was found, or not at all."""
     previous: datetime
-    """When the installation's last complete sweep began."""
+    """When the installation's last finished sweep began."""
     started_at: datetime = field(default_factory=now)
     rules_since: Mapping[str, datetime] = field(default_factory=dict)
 

@@ -11,7 +11,7 @@ from cachetools import TTLCache
 from gidgethub.apps import get_jwt
 
 from bot.credentials import Credentials
-from bot.errors import Moved, NotFound, Refused, Unavailable, Uninstalled
+from bot.errors import NotFound, Refused, Unavailable, Uninstalled
 from bot.model.signals import now
 from bot.model.subjects import Repository, User
 from bot.services.github.client import Client, Transport
@@ -58,10 +58,7 @@ class GitHubApp:
     async def installation_of(self, repository: Repository) -> int | None:
         named = {"owner": repository.owner, "repo": repository.name}
         try:
-            try:
-                return int((await self._as_app.getitem("/repos/{owner}/{repo}/installation", named))["id"])
-            except Moved as moved:
-                return int((await self._as_app.getitem(moved.location))["id"])
+            return int((await self._as_app.get_following("/repos/{owner}/{repo}/installation", named))["id"])
         except NotFound:
             return None
 

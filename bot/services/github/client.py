@@ -68,6 +68,13 @@ class Client(GitHubAPI):
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
+    async def get_following(self, template: str, variables: Mapping[str, Any]) -> Any:
+        """For what has the same meaning under a repository's new name."""
+        try:
+            return await self.getitem(template, variables)
+        except Moved as moved:
+            return await self.getitem(moved.location)
+
     async def page(self, url: str) -> tuple[Any, str | None]:
         """One page's JSON, and the address of the next."""
         data, more, _ = await self._make_request("GET", url, {}, b"", sansio.accept_format())

@@ -60,10 +60,7 @@ class RepositoryApi:
 
     async def locate(self) -> Repository:
         """The repository as it is named now."""
-        try:
-            return snapshots.repository(await self.get(""))
-        except Moved as moved:
-            return snapshots.repository(await self.client.getitem(moved.location))
+        return snapshots.repository(await self.client.get_following(*self._address("", {})))
 
     async def owners_defaults(self) -> "RepositoryApi | None":
         """The owner's `.github` repository. A private one is not ours to quote."""

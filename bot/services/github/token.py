@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import aiohttp
 import structlog
 
-from bot.errors import Moved, NotFound, Postponed, Refused, ServiceError, Unavailable, UsageError
+from bot.errors import NotFound, Postponed, Refused, ServiceError, Unavailable, UsageError
 from bot.model.signals import now
 from bot.model.subjects import Repository, User
 from bot.services.github.client import Client, Response, Transport
@@ -111,12 +111,9 @@ class TokenReader:
         return found
 
     async def _listed(self, owner: str, name: str) -> Listed:
-        try:
-            return Listed.read(
-                await self.client.getitem("/repos/{owner}/{repo}", {"owner": owner, "repo": name})
-            )
-        except Moved as moved:
-            return Listed.read(await self.client.getitem(moved.location))
+        return Listed.read(
+            await self.client.get_following("/repos/{owner}/{repo}", {"owner": owner, "repo": name})
+        )
 
 
 class _ReadingClient(Client):

@@ -29,7 +29,7 @@ def wanted_sweeps(connection: Connection) -> set[int]:
 
 
 def swept_at(connection: Connection, installation_id: int) -> datetime | None:
-    """When its last complete sweep began."""
+    """When its last finished sweep began."""
     query = select(installations.c.swept_at).where(installations.c.id == installation_id)
     found: datetime | None = connection.scalar(query)
     return found

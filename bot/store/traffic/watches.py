@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, delete, select
 
-from bot.model.signals import Signal
 from bot.store.sql import from_json, to_json, upsert
 from bot.store.tables import repositories, signals, watches
 
@@ -41,10 +40,20 @@ def save(connection: Connection, repository_id: int, watch: Watch) -> None:
     upsert(connection, watches, {"repository_id": repository_id, "data": to_json(watch)})
 
 
-def are_news(connection: Connection, found: Sequence[Signal]) -> list[bool]:
-    """False for what a webhook or an earlier sweep has brought already."""
+def end_all_but(connection: Connection, ids: list[int], installation_id: int) -> None:
+    """Should one of the others come back, what happened while it was away was not Usher's business."""
+    watched = select(watches.c.repository_id).join(repositories, repositories.c.id == watches.c.repository_id)
+    gone = set(connection.scalars(watched.where(repositories.c.installation_id == installation_id))) - set(
+        ids
+    )
+    if gone:
+        connection.execute(delete(watches).where(watches.c.repository_id.in_(gone)))
+
+
+def heard(connection: Connection, ids: Sequence[str]) -> set[str]:
+    """Those signals that a webhook or an earlier sweep has brought already."""
     named = select(signals.c.position).where(signals.c.id == bindparam("id"))
-    return [connection.scalar(named, {"id": signal.id}) is None for signal in found]
+    return {each for each in ids if connection.scalar(named, {"id": each}) is not None}
 
 
 def any_installed(connection: Connection) -> bool:
