@@ -1,20 +1,20 @@
 from datetime import timedelta
 
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import TestServer
 from pydantic import SecretStr
 from sqlalchemy import select
 from yarl import URL
 
+from bot.engine.observing import Observed
 from bot.model.signals import now
 from bot.model.subjects import Repository
+from bot.settings import Settings
 from bot.store import repositories
 from bot.store.tables import sessions as sessions_table
 from bot.testing.demo_dashboard import open_dashboard
-from bot.web import dashboard
 from bot.web.dashboard import sessions, sign_in
-from tests.dashboard.scene import PAGES, Visitor, private_repository, switch_on
+from bot.web.server import serving
+from tests.dashboard.scene import HOME, PAGES, Visitor, private_repository, switch_on
 from tests.support import until
 
 PLANS = "/dashboard/repos/north/plans"
@@ -212,17 +212,25 @@ async def test_an_installation_of_two_thousand_repositories(stage, visitor):
     stage.github.calls.clear()
 
 
-async def test_an_operators_key_opens_everything(stage, visitor, plans):
-    application = web.Application()
-    dashboard.mount(application, stage.server.service, stage.rulebook, operator_key="the-key")
-    async with TestServer(application) as server:
-        for path in (PLANS, "/dashboard/enter", "/dashboard/enter?key=guess"):
-            assert (await visitor.get(server.make_url(path))).status == 403
+async def test_with_only_a_read_token_the_printed_key_opens_the_dashboard(stage, visitor):
+    repository = stage.github.create_repository("acme/widgets")
+    file = stage.folder / "given.yml"
+    file.write_text("rules: {flaky_retry: {known: [a.test_given]}}")
+    await stage.stop()
+    settings = Settings.model_construct(port=0, data_dir=stage.folder, github_api_url=stage.github.api_url)
+    observed = Observed(stage.github.personal_token("alice"), [repository.full_name], file)
 
-        home = await visitor.get(server.make_url("/dashboard/enter?key=the-key"))
+    async with serving(settings, stage.rulebook, stage.pacing, observed=observed) as stage.server:
+        await stage.settle()
+        for path in ("/", HOME, "/dashboard/enter", "/dashboard/enter?key=guess"):
+            assert (await visitor.get(path)).status == 403
 
-        assert "north/plans" in home.text and not home.url.query
-        assert (await visitor.get(server.make_url(PLANS))).status == 200
+        home = await visitor.get(stage.server.dashboard_url)
+
+        assert "acme/widgets" in home.text and "Not configured" not in home.text and not home.url.query
+        assert "a.test_given" in (await visitor.get(HOME)).text
+        configuration = (await visitor.get(f"{HOME}/configuration")).text
+        assert "given with --config" in configuration and "enforce" not in configuration
 
 
 async def test_the_demos_open_door_is_only_for_its_own_machines_name(stage, visitor, plans):

@@ -147,6 +147,6 @@ async def test_a_page_does_not_wait_for_long_work_and_says_so(stage, visitor, re
 async def test_summaries_are_made_before_anyone_asks(stage, repository):
     database = stage.server.service.database
 
-    await upkeep.Upkeep(database, Projects(stage.rulebook), Background()).follow_news()
+    await upkeep.Upkeep(database, Projects(stage.server.service, stage.rulebook), Background()).follow_news()
 
     assert await database.read(summaries.count_by_state, repository.id) == {"confirmed": 3}

@@ -41,7 +41,7 @@ def mount_behind(
     links: Mapping[str, str] | None = None,
 ) -> None:
     """`links` go at the top of each page, by their titles."""
-    site, background, projects = Site(service, links or {}), Background(), Projects(rulebook)
+    site, background, projects = Site(service, links or {}), Background(), Projects(service, rulebook)
     gate, upkeep = make_gate(site, background), Upkeep(service.database, projects, background)
 
     async def lifetime(_: web.Application) -> AsyncIterator[None]:

@@ -11,6 +11,7 @@ from bot.engine.rulebook import Rulebook
 from bot.model.options import Source
 from bot.model.signals import now
 from bot.model.subjects import Repository
+from bot.service import Service
 from bot.store import repositories, switches
 from bot.store.dashboard.summarise import Scope
 from bot.store.repositories import StoredConfiguration
@@ -37,7 +38,8 @@ class Project(Listed):
 
 
 class Projects:
-    def __init__(self, rulebook: Rulebook) -> None:
+    def __init__(self, service: Service, rulebook: Rulebook) -> None:
+        self._service = service
         self.rulebook = rulebook
         self._parse = lru_cache(256)(self._read_sources)
 
@@ -53,6 +55,8 @@ class Projects:
         if stored := found.stored:
             parsed = self._parse(stored.sources)
             in_force = replace(parsed, errors=parsed.errors or stored.errors, rules_since=stored.rules_since)
+        if in_force.configuration is None:
+            in_force = replace(in_force, configuration=self._service.given.get(repository_id))
         return Project(found.repository, stored, found.paused_by, in_force)
 
     def _read_sources(self, sources: tuple[Source, ...]) -> InForce:

@@ -19,6 +19,7 @@ log = structlog.get_logger()
 PATIENCE = 0.05
 """Seconds that a page waits for fresh summaries, before it shows the stored ones and says so."""
 
+_FIRST_ROUND_SECONDS = 2
 _ROUND_SECONDS = 30
 _ROUNDS_PER_CLEANING = 20
 # Webhooks share the database's writer, so each write is short.
@@ -43,6 +44,7 @@ class Upkeep:
         return refresh.done() and await self._database.read(summarise.is_current, scope)
 
     async def run(self) -> None:
+        await asyncio.sleep(_FIRST_ROUND_SECONDS)
         for number in count(1):
             try:
                 await self.follow_news()

@@ -44,7 +44,7 @@ class Views:
 
     async def _home(self, request: web.Request) -> web.Response:
         values = await self._database.read(contents.home, request[VISITOR], Choices(request.query))
-        return await self._site.page(request, "home", **values)
+        return await self._site.page(request, "home", given=self._site.service.given, **values)
 
     async def _repository_page(self, page: str, content: Content, request: web.Request) -> web.Response:
         path, visitor = request.match_info, request[VISITOR]
