@@ -48,7 +48,7 @@ def backtest(
     began = datetime.now(UTC).replace(microsecond=0)
     period_until(began, since)
     file = _report_file(output or Path(), name, [each for each in (config, against) if each])
-    settings = load_settings()
+    settings = load_settings(in_checkout=True)
     api_url = settings.github_api_url or GITHUB_API_URL
     order = Order(
         repository=name,

@@ -69,6 +69,16 @@ def test_what_is_missing_is_named(arguments, message, tmp_path, monkeypatch):
         CliRunner().invoke(app, ["backtest", *arguments.split()], env=settings, catch_exceptions=False)
 
 
+def test_a_checkouts_env_file_cannot_choose_who_gets_the_token(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text("USHER_GITHUB_API_URL=http://127.0.0.1:1")
+    # With no token, it names the host that it wants one for, and contacts none.
+    settings = {"GITHUB_TOKEN": "", "GH_TOKEN": "", "PATH": str(tmp_path), "USHER_GITHUB_API_URL": None}
+
+    with pytest.raises(UsageError, match=r"a token for github\.com is needed"):
+        CliRunner().invoke(app, ["backtest", "acme/widgets"], env=settings, catch_exceptions=False)
+
+
 async def test_an_unknown_repository_is_named(past):
     with pytest.raises(UsageError, match="acme/gadgets does not exist"):
         await past.backtest(repository="acme/gadgets")
