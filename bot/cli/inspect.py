@@ -33,14 +33,14 @@ def pr(
 ) -> None:
     """The Jira keys in a pull request's title. FILE is JSON, or text whose first line is the title."""
     from bot.reading.jira_keys import corrected_title, find_keys
-    from bot.reading.markdown import prose
+    from bot.reading.jira_titles import countable
 
     projects = [key.strip().upper() for key in project]
 
     def read(path: Path) -> Reading:
         title, _ = read_title_and_body(path)
         corrected = corrected_title(title, projects)
-        keys = list(dict.fromkeys(mention.key for mention in find_keys(prose(title.strip()), projects)))
+        keys = list(dict.fromkeys(mention.key for mention in find_keys(countable(title.strip()), projects)))
         return {"keys": keys, "corrected_title": corrected if corrected != title else None}
 
     _show(files, read, as_json)

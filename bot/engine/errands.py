@@ -21,7 +21,9 @@ class Errands:
         self._database = visit.engine.database
         self._pr = pr
         # The same after a rename, and different for two GitHubs that share a Jira.
-        self._identity = digest(pr.url.split("/")[2] if "//" in pr.url else "", str(pr.key))
+        home = digest(pr.url.split("/")[2] if "//" in pr.url else "", str(pr.repository.id))
+        self._own_links = f"usher:{home}:"
+        self._marker = digest(home, str(pr.number))
 
     async def run(self, errand: Errand) -> str | None:
         match errand:
@@ -48,7 +50,7 @@ class Errands:
 
     async def _link(self, errand: LinkTicket) -> None:
         jira, pr, links = self._visit.jira, self._pr, self._visit.state.ticket_links
-        global_id = f"usher:{self._identity}"
+        global_id = f"{self._own_links}{pr.number}"
         # Until Jira answers, it may be showing either.
         links[errand.key] = ""
         await self._save()
@@ -69,7 +71,11 @@ class Errands:
 
     async def _move(self, errand: MoveTicket) -> str | None:
         reason = await self._visit.jira.transition(
-            errand.key, self._pr.repository, to=errand.status, only_from=errand.only_from
+            errand.key,
+            self._pr.repository,
+            to=errand.status,
+            only_from=errand.only_from,
+            own_links=self._own_links,
         )
         await self._mark_done(errand)
         return reason
@@ -85,14 +91,15 @@ class Errands:
 
     async def _find_lost(self, errand: NewTicket) -> str | None:
         since = await self._database.read(intents.pending_since, self._intent(errand))
-        if since is None:
+        lost = await self._database.read(intents.created_ticket, self._pr.key)
+        if since is None or lost is None:
             return None
         # Read the clock first: only a look that began after the wait proves anything.
         settled_at = since + self._visit.engine.pacing.settle * _SETTLES
         waited = now() >= settled_at
         try:
             key = await self._visit.jira.find_created(
-                self._pr.repository, project=errand.project, marker=self._identity
+                self._pr.repository, project=lost.project, marker=self._marker
             )
         except Refused as error:
             # Being unable to look must not clear the way for a second ticket.
@@ -111,7 +118,7 @@ class Errands:
                 type=errand.type,
                 summary=errand.summary,
                 description=errand.description,
-                marker=self._identity,
+                marker=self._marker,
             )
         except Unavailable as error:
             if not error.in_doubt:
@@ -119,7 +126,7 @@ class Errands:
             raise
 
     def _intent(self, errand: NewTicket) -> intents.Intent:
-        return intents.for_ticket(self._pr.key, CreatedTicket(request=errand.request))
+        return intents.for_ticket(self._pr.key, CreatedTicket(request=errand.request, project=errand.project))
 
     async def _settle(self, ticket: CreatedTicket) -> None:
         await self._look_again("ticket_created")

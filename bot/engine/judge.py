@@ -26,6 +26,7 @@ from bot.engine.visit import Visit
 from bot.engine.write import Writer
 from bot.errors import Refused, Unavailable
 from bot.model.details import LabelChange
+from bot.model.options import Mode
 from bot.model.outcomes import NewTicket, OwnIssue, Retry
 from bot.model.signals import Signal
 from bot.model.state import CheckRun, Proposal, SubjectState
@@ -65,6 +66,7 @@ async def judge(visit: Visit, subject: Subject, ctx: LiveContext) -> None:
     )
     circumstances = Circumstances(
         mode=visit.mode,
+        file_mode=_mode_for_errors(visit),
         configuration_errors=visit.in_force.errors,
         has_configuration=visit.in_force.configuration is not None,
         rewrite_check=any(signal.cause == "recheck" for signal in visit.signals),
@@ -124,6 +126,11 @@ async def release_red_check(visit: Visit) -> None:
     if sha := await database.read(subjects.red_head, visit.key):
         await database.write(subjects.hold, visit.key)
         await _write_check(visit, render.idle_check(sha), Writer(visit, despite_pause=True, mode="advise"))
+
+
+def _mode_for_errors(visit: Visit) -> Mode:
+    """One rule that enforces does not make the configuration's own errors red."""
+    return visit.mode if visit.mode == visit.mode_of(None) else "advise"
 
 
 def _update_state(visit: Visit, standing: Sequence[Position]) -> None:
@@ -228,7 +235,7 @@ async def _tend_repository(visit: Visit, standing: Sequence[Position]) -> None:
         blocked = await database.read(subjects.with_red_check, repository_id)
         await visit.engine.queue.send([Signal(subject=key, event="templates") for key in blocked])
     for sha, rewrite in commits.items():
-        wanted = render.repository_check(sha, visit.mode, errors, has_fallback, problems)
+        wanted = render.repository_check(sha, _mode_for_errors(visit), errors, has_fallback, problems)
         await _write_check(visit, wanted, Writer(visit), rewrite=rewrite)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.engine import render
-from bot.engine.plan_errands import describe, is_due
+from bot.engine.plan_errands import describe, is_due, left_open
 from bot.engine.results import Position, RuleResult, gentler
 from bot.model.details import LabelChange, OpenedIssue, PastRetry, RecentRetries
 from bot.model.markup import code
@@ -33,6 +33,8 @@ class Actual:
 @dataclass(frozen=True, kw_only=True)
 class Circumstances:
     mode: Mode
+    file_mode: Mode | None = None
+    """If a rule's own goes further."""
     configuration_errors: Sequence[str] = ()
     has_configuration: bool = True
     rewrite_check: bool = False
@@ -75,7 +77,7 @@ def make_plan(
             actual.check_sha, subject, positions, circumstances.mode, errors, has_fallback
         )
         if (proposal := actual.state.proposal) and proposal.sha == actual.check_sha:
-            wanted = render.with_proposal(wanted, proposal, circumstances.mode)
+            wanted = render.with_proposal(wanted, proposal, circumstances.file_mode or circumstances.mode)
         plan.check = check_to_write(wanted, actual.check, rewrite=circumstances.rewrite_check)
     if isinstance(subject, Conversation):
         _plan_labels(plan, subject, positions, actual)
@@ -89,6 +91,8 @@ def make_plan(
             _plan_reopening(plan, mode)
         if isinstance(subject, PullRequest):
             _plan_errands(plan, subject, result, actual, mode)
+    if isinstance(subject, PullRequest) and circumstances.mode == "enforce":
+        _plan_abandoned_links(plan, subject, results, actual.state)
     _plan_issues(plan, acting, actual)
     return plan
 
@@ -109,6 +113,15 @@ def _plan_errands(plan: Plan, pr: PullRequest, result: RuleResult, actual: Actua
             plan.withheld.append((describe(errand), "the mode is `advise`"))
         else:
             plan.errands.append(errand)
+
+
+def _plan_abandoned_links(
+    plan: Plan, pr: PullRequest, results: Sequence[RuleResult], state: SubjectState
+) -> None:
+    """Their rule has been skipped here, or no longer links."""
+    if not any(result.error for result in results):
+        tended = {link.key for result in results for link in result.of(LinkTicket)}
+        plan.errands += [link for link in left_open(pr, state) if link.key not in tended]
 
 
 def _plan_issues(plan: Plan, results: Sequence[RuleResult], actual: Actual) -> None:

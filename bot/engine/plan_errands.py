@@ -43,4 +43,10 @@ def link_title(pr: PullRequest) -> str:
 
 
 def link_digest(link: LinkTicket, pr: PullRequest) -> str:
-    return digest(link.state or "", pr.url, link_title(pr))
+    return f"{link.state}:{digest(pr.url, link_title(pr))}"
+
+
+def left_open(pr: PullRequest, state: SubjectState) -> list[LinkTicket]:
+    """Links that still show a closed pull request as open, and so hold their tickets back."""
+    keys = [key for key, written in state.ticket_links.items() if written.startswith("open:")]
+    return [] if pr.is_open else [LinkTicket(key, "merged" if pr.merged else "closed") for key in keys]

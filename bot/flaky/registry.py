@@ -258,6 +258,10 @@ def _among_namesakes(entry: Entry, namesakes: Iterable[Entry]) -> Entry:
     # Usher cannot be told anything on a ticket, so a withdrawal elsewhere takes its test out altogether.
     if withdrawals and (stands_alone or entry.imported):
         return replace(entry, withdrawn_at=withdrawals[0].withdrawn_at)
+    # Anyone may reopen a ticket, so that brings back nothing that its fix had cancelled.
+    undone = (each.imported.was_fixed_at for each in reports if each.imported)
+    if not fixes and any(at and at >= since for at in undone):
+        return replace(entry, confirmed_by="", reporting_maintainer="", proved_at=None)
     if not stands_alone:
         is_cancelled = withdrawals or (fixes and entry.state == "confirmed")
         return replace(entry, confirmed_by="", reporting_maintainer="") if is_cancelled else entry

@@ -30,3 +30,5 @@ class TicketReport:
     """Since when the query has not found it."""
     closed_as: str = ""
     closed_at: datetime | None = None
+    was_fixed_at: datetime | None = None
+    """If it has lost that resolution since."""

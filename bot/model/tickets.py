@@ -38,6 +38,7 @@ class CreatedTicket:
     """What became of a `NewTicket`."""
 
     request: str
+    project: str = ""
     key: str | None = None
     """None if Jira refused, or while it is not known whether Jira took it."""
     refusal: str = ""

@@ -10,28 +10,44 @@ _MOST_KEYS = 5
 
 _BETWEEN_KEYS = re.compile(r"(?:[^\w\n]|\band\b|https?://\S+[/=]){0,12}", re.IGNORECASE)
 _CLAIMS = re.compile(
+    r"(?<!not )(?<!n't )(?<!partially )(?<!partly )"
     r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|jira|ticket)(?: for| issue| ticket| link)?\W{0,8}(?:https?://\S+)?$",
     re.IGNORECASE,
 )
 _TAGS = r"(?:\s*\[[^\[\]]{0,40}\]|\s*[A-Z][A-Z0-9_]+-\d+|[\s:,.])*?"
-_REVERT = re.compile(rf"{_TAGS}[\s\[(]*revert(?:s|ed|ing)?\b", re.IGNORECASE)
+_REVERT = re.compile(rf"{_TAGS}[\s\[(]*(?:partially )?revert(?:s|ed|ing)?\b", re.IGNORECASE)
 _BACKPORT = re.compile(
     r"\b(?:back-?port(?:s|ed)?|cherry[- ]?pick(?:s|ed)?)\b|^\s*reapply\b"
-    r"|^\s*[\[(](?:branch[-_/]|release[-_/ ]|v)?\d+\.[\dx][\d.x]*[\])]",
+    r"|[\[(](?:branch[-_/]|release[-_/ ]|bp[-_ ]|v)?\d+\.[\dx][\d.x]*[\])]",
     re.IGNORECASE,
 )
+_LEAD = re.compile(r"(?:\[[^\[\]]{0,40}\]|wip\b|draft\b|https?://\S+[/=]|\W)*+", re.IGNORECASE)
+_SEPARATOR = re.compile(r"^ ?(?::|[;,.–—-]+(?= |$))? *")
 _PLACEHOLDER = re.compile(r"(\{key\}|\{summary\})")
 _LONGEST_TITLE = 256
+_NO_SUCH_NUMBER = 999_999_999
+
+
+def countable(text: str) -> str:
+    """Blank code, comments and quotations."""
+    # To Markdown, `[KEY-1]: Typo` defines a link, and shows nothing.
+    guard = "a " * bool(re.match(r" *\[\w", text))
+    return prose(guard + text, quotes=False)[len(guard) :]
 
 
 def own_mentions(
-    text: str, projects: Sequence[str], *, near_misses: bool = False, but: Collection[str] = ()
+    text: str,
+    projects: Sequence[str],
+    *,
+    near_misses: bool = False,
+    but: Collection[str] = (),
+    claimed_only: bool = False,
 ) -> list[KeyMention]:
-    """Keys that stand together in the prose: those after "fixes" or "Jira:", or else the first ones.
+    """Keys that stand together: at the start, or else in brackets or after "fixes" or "Jira:".
 
-    Keys at the very start come before both. Code, comments, quotations and the keys in `but` do not count.
+    Failing that the first ones, unless `claimed_only`. Code, comments, quotations and `but` do not count.
     """
-    text = prose(text, quotes=False)
+    text = countable(text)
     runs: list[list[KeyMention]] = []
     for mention in find_keys(text, projects):
         if mention.key in but or not (mention.exact or near_misses):
@@ -40,17 +56,38 @@ def own_mentions(
             runs[-1].append(mention)
         else:
             runs.append([mention])
-    if not runs or not re.search(r"\w", text[: runs[0][0].start]):
-        return runs[0] if runs else []
-    claimed = (run for run in runs if _CLAIMS.search(text[max(0, run[0].start - 200) : run[0].start]))
-    return next(claimed, runs[0])
+    ranked = [
+        *(run for run in runs[:1] if _leads(text, run)),
+        *(run for run in runs if _is_claimed(text, run)),
+        *(() if claimed_only else runs),
+    ]
+    return ranked[0] if ranked else []
+
+
+def _leads(text: str, run: Sequence[KeyMention]) -> bool:
+    return run[0].start < 300 and _LEAD.fullmatch(text, 0, run[0].start) is not None
+
+
+def _is_claimed(text: str, run: Sequence[KeyMention]) -> bool:
+    before, after = text[max(0, run[0].start - 200) : run[0].start], text[run[-1].end : run[-1].end + 200]
+    is_tag = (before.endswith("[") and re.match(r"\](?!\()", after) is not None) or (
+        before.endswith("(")
+        and "\n" not in before
+        and re.match(r"\)(?: \(#\d+\))?$", after, re.MULTILINE) is not None
+    )
+    return is_tag or _CLAIMS.search(before) is not None
 
 
 def own_keys(
-    text: str, projects: Sequence[str], *, near_misses: bool = False, but: Collection[str] = ()
+    text: str,
+    projects: Sequence[str],
+    *,
+    near_misses: bool = False,
+    but: Collection[str] = (),
+    claimed_only: bool = False,
 ) -> list[str]:
     """The first few distinct keys of `own_mentions`."""
-    mentions = own_mentions(text, projects, near_misses=near_misses, but=but)
+    mentions = own_mentions(text, projects, near_misses=near_misses, but=but, claimed_only=claimed_only)
     return list(dict.fromkeys(mention.key for mention in mentions))[:_MOST_KEYS]
 
 
@@ -87,23 +124,37 @@ def fits_format(title: str, form: str, keys: Sequence[str]) -> bool:
 def retitled(title: str, keys: Sequence[str], projects: Sequence[str], form: str | None = None) -> str:
     """The title with these keys in place of its own, or of a placeholder, cut to GitHub's limit."""
     title = " ".join(title.split())
-    # A revert quotes another title, which stays as it is.
-    own = [] if is_revert(title) else own_mentions(title, projects, near_misses=True)
-    summary = title_with_key(_without(title, own, keys), keys[0]).removeprefix(f"[{keys[0]}]").strip()
+    own = own_mentions(title, projects, near_misses=True, claimed_only=True)
+    own = own or [
+        each for each in own_mentions(title, projects) if each.key in keys and each.end == len(title)
+    ]
+    # What a revert quotes stays as it is.
+    if own and is_revert(title) and not _leads(title, own):
+        own = []
+    # As in "Spark 400 support", where it is no key after all.
+    if own and not own[0].exact and own[0].key not in keys and re.match(r" \w", title[own[-1].end :]):
+        own = []
+    rest = _without(title, own)
+    # Only to take a placeholder out: no title names this key.
+    stand_in = f"{keys[0].rpartition('-')[0]}-{_NO_SUCH_NUMBER}"
+    summary = title_with_key(rest, stand_in).removeprefix(f"[{stand_in}]").strip()
     form = form or "[{key}] {summary}"
+    if summary.startswith("[") and f"]{summary[:3]}" in title:
+        # As in `[A-1][SQL] Text`.
+        form = form.replace("] {summary}", "]{summary}")
     joined = ("][" if "[{key}]" in form else ", ").join(keys)
     room = _LONGEST_TITLE - len(form.replace("{key}", joined).replace("{summary}", ""))
     summary = summary if len(summary) <= room else summary[: room - 1] + "…"
     return form.replace("{key}", joined).replace("{summary}", summary).strip()
 
 
-def _without(title: str, own: Sequence[KeyMention], keys: Sequence[str]) -> str:
+def _without(title: str, own: Sequence[KeyMention]) -> str:
     if not own or title[own[0].start : own[0].end] != own[0].written:
         return title
     before, after = re.sub(r"https?://\S*$", "", title[: own[0].start]), title[own[-1].end :]
     if re.search(r"[\[(【]\s*$", before):
         before, after = re.sub(r"[\[(【]\s*$", "", before), re.sub(r"^\s*[\])】]", "", after)
-    elif re.search(r"\w\s+$", before) and (re.match(r"\s+\w", after) or own[0].key not in keys):
+    elif _CLAIMS.search(before) and not _leads(title, own):
         # It is a word of the sentence.
-        return before + ", ".join(each.key for each in own) + after
-    return f"{before.rstrip(' :,–—-')} {after.lstrip(' :,.–—-')}".strip()
+        return title
+    return f"{re.sub(r'(?: [–—-]|[:,])? *$', '', before)} {_SEPARATOR.sub('', after)}".strip()

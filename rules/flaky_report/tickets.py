@@ -62,14 +62,17 @@ def when_found(before: Reports, ticket: Ticket, query: str, is_trusted: bool, no
             is_confidential=not ticket.is_quotable,
             left_at=None,
         )
-    return after
+    return _distrust_unfixed(before, after)
 
 
 def when_looked_up(before: Reports, ticket: Ticket | None, now: datetime) -> Reports:
     """For one that the query did not find. None if it is deleted, moved or out of reach."""
     if ticket is None:
-        return {test: replace(each, closed_as="gone") for test, each in when_left(before, now).items()}
-    after = {test: _with_resolution(each, ticket, now) for test, each in before.items()}
+        gone = {test: replace(each, closed_as="gone") for test, each in when_left(before, now).items()}
+        return _distrust_unfixed(before, gone)
+    after = _distrust_unfixed(
+        before, {test: _with_resolution(each, ticket, now) for test, each in before.items()}
+    )
     # If it had left before it was fixed, the query no longer vouched for it.
     return {
         test: replace(each, is_trusted=False, errors=())
@@ -91,6 +94,17 @@ def without_trust(before: Reports) -> Reports:
 def out_of_sight(before: Reports) -> Reports:
     """Usher would not notice if it were restricted."""
     return {test: replace(each, is_confidential=True) for test, each in before.items()}
+
+
+def _distrust_unfixed(before: Reports, after: Reports) -> Reports:
+    """Anyone may reopen a ticket, and a failure after a fix may well be a regression."""
+    fixed = {test: each.closed_at for test, each in before.items() if test and each.closed_as == "completed"}
+    unfixed = {
+        test: replace(each, was_fixed_at=fixed[test])
+        for test, each in after.items()
+        if test in fixed and each.closed_as != "completed"
+    }
+    return {**after, **without_trust(unfixed)}
 
 
 def _with_resolution(report: flaky.TicketReport, ticket: Ticket, now: datetime) -> flaky.TicketReport:

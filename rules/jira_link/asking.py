@@ -14,7 +14,6 @@ from bot.api import (
     is_revert,
     listed,
     own_keys,
-    prose,
     retitled,
 )
 
@@ -31,7 +30,9 @@ async def ask_for_a_key(pr: PullRequest, options: JiraLink, ctx: Context) -> Pro
     if "title" not in options.look_in:
         return Problem("No Jira key was found.", _how_to_add_one(pr, options, ctx))
     if keys := own_keys(pr.title, options.projects, near_misses=True):
-        written = find_keys(prose(pr.title), options.projects)[0].written
+        written = next(
+            (each.written for each in find_keys(pr.title, options.projects) if not each.exact), keys[0]
+        )
         title = corrected_title(pr.title, options.projects)
         if options.title_format and not (is_revert(title) or is_backport(title)):
             title = retitled(title, keys, options.projects, options.title_format)

@@ -27,7 +27,7 @@ from bot.api import (
 from .asking import may_exist
 from .finding import named_tickets
 from .options import JiraLink
-from .tickets import can_look_up, key_link
+from .tickets import ELSEWHERE, is_elsewhere, key_link
 
 _WISHES = "jira.wish"
 _LAPSES_AFTER = timedelta(days=1)
@@ -81,11 +81,19 @@ async def _wish_to_create(
         return Problem(f"The project must be {listed(list(map(code, options.projects)), 'or')}.")
     if not ctx.may_use_jira(project):
         return Problem(f"Usher's operator has not given this repository the Jira project {code(project)}.")
-    named = await named_tickets(pr, options, ctx)
-    for key in named.keys if named else ():
-        if not can_look_up(key, options, ctx) or await ctx.ticket(key):
-            return Problem(f"This already has a ticket, {key_link(key, options, ctx)}.")
+    if is_elsewhere(options, ctx):
+        return Problem(f"{ELSEWHERE}.")
+    if key := await _existing_ticket(pr, options, ctx):
+        return Problem(f"This already has a ticket, {key_link(key, options, ctx)}.")
     return Record(_WISHES, request.id, {"project": project}, at=request.at)
+
+
+async def _existing_ticket(pr: PullRequest, options: JiraLink, ctx: Context) -> str | None:
+    named = await named_tickets(pr, options, ctx, claimed_only=True)
+    for key in named.keys if named else ():
+        if await may_exist(key, options, ctx):
+            return key
+    return None
 
 
 @rule
@@ -96,7 +104,8 @@ async def carry_out_the_wish(pr: PullRequest, options: JiraLink, ctx: Context) -
     # Deliveries come out of order; of two in one second, the later to arrive counts.
     wish = max(reversed(wishes), key=lambda each: each.at)
     keys = wish.data.get("keys")
-    if keys is None and options.sync.create:
+    # The author may have named a ticket while Jira kept this waiting.
+    if keys is None and options.sync.create and not await _existing_ticket(pr, options, ctx):
         created = await ctx.created_ticket(pr)
         if created and created.key:
             keys = [created.key]

@@ -1,7 +1,8 @@
 """Find a pull request's keys: where they count, and anywhere else for a suggestion."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bot.api import Context, Issue, PullRequest, code, find_keys, fixed_issues, link, own_keys
 
@@ -17,6 +18,8 @@ _MOST_KEYS = 5
 _MOST_ISSUES = 3
 _MOST_COMMENTS = 50
 
+_Read = Callable[..., list[str]]
+
 
 @dataclass(frozen=True)
 class Named:
@@ -26,11 +29,20 @@ class Named:
 
 
 async def named_tickets(
-    pr: PullRequest, options: JiraLink, ctx: Context, places: Sequence[Place] | None = None
+    pr: PullRequest,
+    options: JiraLink,
+    ctx: Context,
+    places: Sequence[Place] | None = None,
+    *,
+    claimed_only: bool = False,
 ) -> Named | None:
     for place in options.look_in if places is None else places:
         # Branches are mostly named in lower case, and cannot be renamed under a pull request.
-        if keys := await _keys_in(place, pr, options, ctx, near_misses=place == "branch"):
+        near_misses = place == "branch" and not claimed_only
+        read = partial(
+            own_keys, projects=options.projects, near_misses=near_misses, claimed_only=claimed_only
+        )
+        if keys := await _keys_in(place, pr, options, ctx, read):
             return Named(PLACES[place], keys)
     return None
 
@@ -38,8 +50,9 @@ async def named_tickets(
 async def candidates(pr: PullRequest, options: JiraLink, ctx: Context) -> AsyncIterator[Named]:
     """The likeliest first, and the dearest to fetch last."""
     places: tuple[Place, ...] = ("body", "branch", "commits")
+    read = partial(own_keys, projects=options.projects, near_misses=True)
     for place in places:
-        if keys := await _keys_in(place, pr, options, ctx, near_misses=True):
+        if keys := await _keys_in(place, pr, options, ctx, read):
             yield Named(PLACES[place], keys)
     for keys in await _in_comments(pr, options, ctx):
         yield Named("a comment", keys)
@@ -52,28 +65,26 @@ async def candidates(pr: PullRequest, options: JiraLink, ctx: Context) -> AsyncI
                 yield Named(f"a comment on {where}", keys)
 
 
-async def _keys_in(
-    place: Place, pr: PullRequest, options: JiraLink, ctx: Context, *, near_misses: bool
-) -> list[str]:
+async def _keys_in(place: Place, pr: PullRequest, options: JiraLink, ctx: Context, read: _Read) -> list[str]:
     if place == "body":
-        return await _in_body(pr, options, ctx, near_misses)
+        return await _in_body(pr, options, ctx, read)
     texts = {"title": [pr.title], "branch": [pr.head_branch]}.get(place) or await ctx.commit_messages(pr)
     found = (
         key
         for text in texts
         # Merging the base branch in names other people's work.
         if not (place == "commits" and text.startswith("Merge "))
-        for key in own_keys(text, options.projects, near_misses=near_misses)
+        for key in read(text)
     )
     return list(dict.fromkeys(found))[:_MOST_KEYS]
 
 
-async def _in_body(pr: PullRequest, options: JiraLink, ctx: Context, near_misses: bool) -> list[str]:
-    if not own_keys(pr.body, options.projects, near_misses=near_misses):
+async def _in_body(pr: PullRequest, options: JiraLink, ctx: Context, read: _Read) -> list[str]:
+    if not read(pr.body):
         return []
     templates = await ctx.pull_request_templates()
     examples = [mention.key for each in templates for mention in find_keys(each.text, options.projects)]
-    return own_keys(pr.body, options.projects, near_misses=near_misses, but=examples)
+    return read(pr.body, but=examples)
 
 
 async def _in_comments(subject: Issue | PullRequest, options: JiraLink, ctx: Context) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """Keep Jira in step: a link for each pull request, and a transition after the last merge."""
 
-from collections.abc import Mapping
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 
 from bot.api import (
     Context,
@@ -11,20 +11,25 @@ from bot.api import (
     Outcomes,
     PullRequest,
     Record,
+    Refused,
+    Skipped,
+    Unavailable,
     Wake,
     is_revert,
     rule,
 )
 
+from .exemptions import exemption
 from .finding import named_tickets
 from .options import JiraLink
-from .tickets import can_look_up, matches
+from .tickets import ELSEWHERE, can_look_up, is_elsewhere, look_again, matches
 
 _NAMED = "jira.named"
 """A pull request has named a ticket at some time."""
+_CLOSED = "jira.closed"
+"""What it named on closing. Its author can still edit it, and must not move other tickets that way."""
 _MERGED = "jira.merged"
-_ENDED = "jira.ended"
-"""Whether a pull request was its ticket's last. Settled once: a ticket that people reopen stays open."""
+"""Whether it was its ticket's last. Settled once, so that a ticket that people reopen stays open."""
 
 _HISTORY_LAG = timedelta(minutes=1)
 _STALE_AFTER = timedelta(days=3)
@@ -35,65 +40,86 @@ async def keep_jira_in_step(pr: PullRequest, options: JiraLink, ctx: Context) ->
     sync = options.sync
     if not (sync.link or sync.transition):
         return
-    tickets = await _present_keys(pr, options, ctx)
+    closing = await _closing(pr, pr.closed_at, options, ctx) if pr.closed_at and not pr.is_open else None
+    if closing:
+        yield closing
+    try:
+        tickets = await _existing(
+            closing.data["keys"] if closing else await _keys(pr, options, ctx), options, ctx
+        )
+    except (Unavailable, Refused):
+        if not (pr.is_open and await exemption(pr, options.exempt, ctx)):
+            raise
+        # Rising would take the waiver down with it.
+        for wake in look_again(pr, ctx):
+            yield wake
+        return
+    if is_elsewhere(options, ctx):
+        yield Skipped(f"Nothing is written to Jira: {ELSEWHERE}.")
+        return
+    async for outcome in _follow(pr, tickets, closing.data["claimed"] if closing else (), options, ctx):
+        yield outcome
+
+
+async def _follow(
+    pr: PullRequest, tickets: Mapping[str, str], claimed: Sequence[str], options: JiraLink, ctx: Context
+) -> Outcomes:
     earlier = {fact.topic for fact in await ctx.facts(_NAMED, subject=pr.key)}
-    for key in sorted(earlier - set(tickets.values())) if sync.link else ():
+    for key in sorted(earlier - set(tickets.values())):
         yield LinkTicket(key, None)
     if not tickets:
         return
-
     state: LinkState = "open" if pr.is_open else "merged" if await ctx.is_merged(pr) else "closed"
     if state == "closed" and pr.closed_at and ctx.now < pr.closed_at + _HISTORY_LAG:
         # The commit that closed it may not show yet.
         yield Wake(pr.key, at=pr.closed_at + _HISTORY_LAG)
     for written, key in tickets.items():
         yield Record(_NAMED, f"{pr.number}:{key}", topic=key)
-        if sync.link:
+        if options.sync.link:
             yield LinkTicket(key, state)
-        if state != "open":
-            async for outcome in _after_closing(pr, state, key, {written, key}, options, ctx):
+        if state == "merged" and written in claimed:
+            async for outcome in _after_the_merge(pr, key, {written, key}, options, ctx):
                 yield outcome
 
 
-async def _present_keys(pr: PullRequest, options: JiraLink, ctx: Context) -> Mapping[str, str]:
-    """Of the tickets that exist, by the key as it is written."""
-    named = await named_tickets(pr, options, ctx)
-    tickets = {
-        key: await ctx.ticket(key) for key in (named.keys if named else ()) if can_look_up(key, options, ctx)
-    }
+async def _closing(pr: PullRequest, closed_at: datetime, options: JiraLink, ctx: Context) -> Record:
+    name = f"{pr.number}:{closed_at.timestamp():.0f}"
+    for fact in await ctx.facts(_CLOSED, subject=pr.key):
+        if fact.key == name:
+            return Record(_CLOSED, name, fact.data)
+    claimed = await _keys(pr, options, ctx, claimed_only=True)
+    return Record(
+        _CLOSED,
+        name,
+        {"keys": await _keys(pr, options, ctx), "claimed": [] if is_revert(pr.title) else claimed},
+    )
+
+
+async def _keys(pr: PullRequest, options: JiraLink, ctx: Context, *, claimed_only: bool = False) -> list[str]:
+    named = await named_tickets(pr, options, ctx, claimed_only=claimed_only)
+    return list(named.keys) if named else []
+
+
+async def _existing(keys: Sequence[str], options: JiraLink, ctx: Context) -> Mapping[str, str]:
+    """Each ticket's present key, by the key as it is written."""
+    tickets = {key: await ctx.ticket(key) for key in keys if can_look_up(key, options, ctx)}
     return {key: ticket.key for key, ticket in tickets.items() if ticket}
 
 
-async def _after_closing(
-    pr: PullRequest, state: LinkState, key: str, spellings: set[str], options: JiraLink, ctx: Context
+async def _after_the_merge(
+    pr: PullRequest, key: str, spellings: set[str], options: JiraLink, ctx: Context
 ) -> Outcomes:
     sync = options.sync
-    if not sync.transition or pr.closed_at is None or ctx.now - pr.closed_at > _STALE_AFTER:
+    is_recent = pr.closed_at is not None and ctx.now - pr.closed_at < _STALE_AFTER
+    if not (sync.transition and is_recent and matches(pr.base_branch, sync.transition_branches)):
         return
-    merge = None
-    if state == "merged" and (is_revert(pr.title) or matches(pr.base_branch, sync.transition_branches)):
-        data = {"revert": is_revert(pr.title)}
-        merge = Record(_MERGED, f"{pr.number}:{key}", data, topic=key, at=pr.closed_at)
-        yield merge
-    ending = f"{pr.number}:{key}:{state}:{pr.closed_at.timestamp():.0f}"
-    settled = [fact for fact in await ctx.facts(_ENDED, subject=pr.key) if fact.key == ending]
-    if settled:
+    if settled := await ctx.facts(_MERGED, topics=[key], subject=pr.key):
         is_last = settled[0].data["last"]
     else:
-        is_last = await _is_delivered(pr, key, merge, ctx) and not await _others_are_open(
-            pr, spellings, options, ctx
-        )
-        yield Record(_ENDED, ending, {"last": is_last}, topic=key)
+        is_last = not await _others_are_open(pr, spellings, options, ctx)
+        yield Record(_MERGED, f"{pr.number}:{key}", {"last": is_last}, topic=key)
     if is_last:
         yield MoveTicket(key, sync.transition, only_from=tuple(sync.transition_from))
-
-
-async def _is_delivered(pr: PullRequest, key: str, merge: Record | None, ctx: Context) -> bool:
-    """By this pull request, or by one that was merged while this was open, and had to wait for it."""
-    if merge:
-        return not merge.data["revert"]
-    merges = await ctx.facts(_MERGED, topics=[key], since=pr.created_at)
-    return bool(merges) and not max(reversed(merges), key=lambda each: each.at).data["revert"]
 
 
 async def _others_are_open(pr: PullRequest, spellings: set[str], options: JiraLink, ctx: Context) -> bool:
@@ -104,7 +130,7 @@ async def _others_are_open(pr: PullRequest, spellings: set[str], options: JiraLi
         if other.number == pr.number:
             continue
         if other.key in known:
-            keys = list((await _present_keys(other, options, ctx)).values())
+            keys = list((await _existing(await _keys(other, options, ctx), options, ctx)).values())
         else:
             named = await named_tickets(other, options, ctx, at_hand)
             keys = list(named.keys) if named else []

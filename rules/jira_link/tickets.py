@@ -2,11 +2,30 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 from fnmatch import fnmatchcase
 
-from bot.api import Context, Problem, PullRequest, Ticket, code, is_backport, is_revert, link, listed, plain
+from bot.api import (
+    Context,
+    Problem,
+    PullRequest,
+    Ticket,
+    Wake,
+    code,
+    is_backport,
+    is_revert,
+    link,
+    listed,
+    plain,
+)
 
 from .options import JiraLink, Requirement
+
+# Just beyond the time for which Jira's answers are kept.
+_SOONEST_LOOK = timedelta(minutes=6)
+_GIVES_UP_AFTER = timedelta(days=7)
+
+ELSEWHERE = "`site` is not the Jira that Usher's operator has set; if it is the same one, leave `site` out"
 
 
 def matches(name: str, patterns: Sequence[str]) -> bool:
@@ -15,6 +34,22 @@ def matches(name: str, patterns: Sequence[str]) -> bool:
 
 def can_look_up(key: str, options: JiraLink, ctx: Context) -> bool:
     return options.verify and ctx.may_use_jira(key.rpartition("-")[0])
+
+
+def is_elsewhere(options: JiraLink, ctx: Context) -> bool:
+    """Whether `site` is not the operator's Jira. Keys are still looked up: it may be another name."""
+    addresses = [
+        (each or "").partition("://")[2].lower().rstrip("/") for each in (options.site, ctx.jira_url)
+    ]
+    # A scoped token reaches Jira through a gateway, whose address says nothing.
+    return all(addresses) and "/ex/jira/" not in addresses[1] and addresses[0] != addresses[1]
+
+
+def look_again(pr: PullRequest, ctx: Context) -> list[Wake]:
+    """With growing gaps: Jira does not tell Usher when something is put right there."""
+    quiet = ctx.now - pr.updated_at
+    is_worth_it = pr.is_open and quiet < _GIVES_UP_AFTER
+    return [Wake(pr.key, at=ctx.now + max(quiet, _SOONEST_LOOK))] * is_worth_it
 
 
 def key_link(key: str, options: JiraLink, ctx: Context) -> str:
@@ -45,6 +80,9 @@ def faults(
                 "waive this with `/usher skip jira_link` and a reason.",
             )
         ]
+    if not pr.is_open:
+        # The ticket has moved on, perhaps by Usher's own doing.
+        return []
     wanted = next((each for each in options.require if matches(pr.base_branch, each.branches)), Requirement())
     version = re.search(r"\d+(?:\.\d+)*", pr.base_branch)
     aspects = {

@@ -1,7 +1,6 @@
 """The verdict on a pull request: fine, exempt or wrong. An outage rises, as "could not check"."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 from bot.api import (
     Context,
@@ -10,9 +9,10 @@ from bot.api import (
     Passed,
     Problem,
     PullRequest,
+    Refused,
     Skipped,
     Ticket,
-    Wake,
+    Unavailable,
     code,
     fits_format,
     is_backport,
@@ -26,11 +26,7 @@ from .asking import ask_for_a_key, paste
 from .exemptions import exemption
 from .finding import Named, named_tickets
 from .options import JiraLink
-from .tickets import can_look_up, described, faults
-
-# Just beyond the time for which Jira's answers are kept.
-_SOONEST_LOOK = timedelta(minutes=6)
-_GIVES_UP_AFTER = timedelta(days=7)
+from .tickets import can_look_up, described, faults, look_again
 
 
 @rule(comments="naming_a_ticket")
@@ -39,7 +35,14 @@ async def jira_link(pr: PullRequest, options: JiraLink, ctx: Context) -> Outcome
     named = await named_tickets(pr, options, ctx)
     problems: list[Problem] = []
     if named:
-        tickets = {key: await ctx.ticket(key) for key in named.keys if can_look_up(key, options, ctx)}
+        try:
+            tickets = {key: await ctx.ticket(key) for key in named.keys if can_look_up(key, options, ctx)}
+        except (Unavailable, Refused):
+            # An outage must not stand in the way of a waiver.
+            if not (reason := await exemption(pr, options.exempt, ctx)):
+                raise
+            yield Skipped(f"No ticket is needed {reason}.")
+            return
         problems = [each for key, ticket in tickets.items() for each in faults(key, ticket, pr, options, ctx)]
         if not (problems or _breaks_format(pr, named, options)):
             yield Passed(_in_order(named, tickets, options, ctx))
@@ -53,9 +56,8 @@ async def jira_link(pr: PullRequest, options: JiraLink, ctx: Context) -> Outcome
         _wrong_format(pr, named.keys, options) if named else await ask_for_a_key(pr, options, ctx)
     ]:
         yield problem
-    # Jira does not tell Usher when a ticket is put right.
-    if problems and pr.is_open and (quiet := ctx.now - pr.updated_at) < _GIVES_UP_AFTER:
-        yield Wake(pr.key, at=ctx.now + max(quiet, _SOONEST_LOOK))
+    for wake in look_again(pr, ctx) if problems else ():
+        yield wake
 
 
 def _breaks_format(pr: PullRequest, named: Named, options: JiraLink) -> bool:

@@ -76,3 +76,11 @@ async def test_a_retry_goes_by_its_rules_mode(stage):
         attempts[own] = sum(repository.full_name in call and "rerun" in call for call in calls(stage))
 
     assert attempts == {"observe": 0, "advise": 0, "enforce": 1}
+
+
+async def test_one_enforcing_rule_does_not_make_an_observing_files_errors_red(stage):
+    repository = stage.repository("{mode: observe, rules: {issue_template: {mode: enforce}}}")
+
+    pr = await open_pull_request(stage, repository, files={".github/usher.yml": "rules: {nonsense: {}}"})
+
+    assert check(repository, pr.head_sha).conclusion == "neutral"

@@ -26,11 +26,12 @@ FORMS = ["[{key}] {summary}", "{key}: {summary}", "{key}. {summary}", "{summary}
         ("See GEAR-1.\r\nJira: https://jira.example.org/browse/GEAR-2", ["GEAR-2"]),
         ('Revert "[GEAR-2] Add a layer"', ["GEAR-2"]),
         ("<!-- as in GEAR-1 -->\n`GEAR-2`\n\n```\nGEAR-3\n```\n\n> GEAR-4", []),
+        ("[GEAR-2]: Typo", ["GEAR-2"]),
         ("Parse `GEAR-1` in titles", []),
         ("gear 86: Add a layer", []),
         (" ".join(f"GEAR-{n}" for n in range(1, 900)), [f"GEAR-{n}" for n in range(1, 6)]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_change_has_its_own_keys_and_not_those_that_it_mentions(text, keys):
     assert own_keys(text, PROJECTS) == keys
@@ -45,6 +46,9 @@ def test_a_change_has_its_own_keys_and_not_those_that_it_mentions(text, keys):
         ("[3.5] GEAR-1: Add a layer", False, True),
         ("[branch-2.x] GEAR-1: Add a layer", False, True),
         ("GEAR-1: Add a layer (cherry picked from 3f2a9c1)", False, True),
+        ("[GEAR-1][SQL][3.5] Add a layer", False, True),
+        ("[BP-1.18][GEAR-1] Add a layer", False, True),
+        ("GEAR-1: Add a layer (3.7)", False, True),
         ("GEAR-1: Support Python 3.12", False, False),
     ],
 )
@@ -65,6 +69,14 @@ def test_reverts_and_backports(title, revert, backport):
         ("Add a layer GEAR-7", None, "[GEAR-7] Add a layer"),
         ("Follow up on GEAR-1 for sparse input", None, "[GEAR-7] Follow up on GEAR-1 for sparse input"),
         ('Revert "[GEAR-1] Add a layer"', None, '[GEAR-7] Revert "[GEAR-1] Add a layer"'),
+        ("[GEAR-7] --server is ignored", "{key}: {summary}", "GEAR-7: --server is ignored"),
+        ("[GEAR-7] .NET bindings", "{key}: {summary}", "GEAR-7: .NET bindings"),
+        ("GEAR-7; Add a layer", "{key}: {summary}", "GEAR-7: Add a layer"),
+        ("Gear 400 support", None, "[GEAR-7] Gear 400 support"),
+        ("Support Gear 400", None, "[GEAR-7] Support Gear 400"),
+        ("Mend the loader, fixes GEAR-7", None, "[GEAR-7] Mend the loader, fixes GEAR-7"),
+        ("[GEAR-9999] Revert the new default", None, "[GEAR-7] Revert the new default"),
+        ("[GEAR-9999][SQL] Add a layer", None, "[GEAR-7][SQL] Add a layer"),
         ("Expand {key} and \\1", None, "[GEAR-7] Expand {key} and \\1"),
     ],
 )
@@ -107,3 +119,20 @@ def test_an_offered_title_is_one_that_passes(words, keys, form):
     assert len(title) <= 256
     assert own_keys(title, PROJECTS) == keys
     assert fits_format(title, form, keys)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_claimed"),
+    [
+        ("[WIP] GEAR-1: Add a layer", True),
+        ("Add a layer (GEAR-1)", True),
+        ("A long story.\n\nResolves GEAR-1", True),
+        ("https://jira.example.org/browse/GEAR-1", True),
+        ("This does not fix GEAR-1", False),
+        ("MINOR: disable a test until GEAR-1 is fixed", False),
+        ("Depends on [GEAR-1](https://jira.example.org/browse/GEAR-1)", False),
+    ],
+)
+def test_a_mention_is_no_claim(text, is_claimed):
+    assert own_keys(text, PROJECTS) == ["GEAR-1"]
+    assert bool(own_keys(text, PROJECTS, claimed_only=True)) is is_claimed

@@ -32,6 +32,10 @@ _NOT_A_TEST = re.compile(
     |(?:unit|integration|e2e|smoke|py|g|c|xc|spring_?boot|parameterized|flaky|go|run|open_?api)_?(?:tests?|spec)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# There even `test_timeout` or `testConfig` is a test.
+_MEMBER_OF_A_SUITE = re.compile(
+    r"(?:(?:\btest_\w+|_test)\.py::|(?:[a-z0-9]Tests?|\bTest[A-Z]\w*)(?:::|[.#]))\w+$"
+)
 _IDENTIFIER = re.compile(r"[a-z0-9]_+[a-zA-Z]|[a-z][A-Z][a-z]|\w::\w", re.ASCII)
 _PRODUCT = re.compile(
     r"(?i:git(?:hub|lab)|(?:java|type)script|appveyor|power\w+|web(?:kit|sockets?)|x86_64)$"
@@ -109,6 +113,8 @@ def _code_names(sentence: str) -> Iterator[Spelling]:
 def _kind(word: re.Match[str]) -> Kind | None:
     path = word["path"]
     leaf = _SEPARATOR.split(_FILE.sub("", path))[-1]
+    if _FUNCTION.fullmatch(leaf) and _MEMBER_OF_A_SUITE.search(path):
+        return Kind.TEST
     if _NOT_A_TEST.fullmatch(leaf) or (_OTHER_FILE.search(path) and "::" not in path):
         return None
     if _FILE.search(path):

@@ -110,15 +110,18 @@ class Jira:
             pass  # The link went with its ticket.
 
     async def transition(
-        self, key: str, repository: Repository, *, to: str, only_from: Sequence[str] = ()
+        self, key: str, repository: Repository, *, to: str, only_from: Sequence[str] = (), own_links: str = ""
     ) -> str | None:
-        """None if the ticket moved, or else why it was left alone."""
+        """None if the ticket moved, or else why it was left alone.
+
+        An open link holds it, unless its id starts with `own_links`.
+        """
         key = self._allowed_key(key, repository)
         async with self._writing("transition"):
             ticket = await self._existing(key, repository, afresh=True)
 
             def choose(session: Session) -> Move | str:
-                if links.has_open_link(session, ticket.key):
+                if links.has_open_link(session, ticket.key, but=own_links):
                     return "another of its pull requests is still open"
                 offered = session.transitions(ticket.key, expand="transitions.fields")
                 confirm_credentials(session)

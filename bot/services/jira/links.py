@@ -29,7 +29,8 @@ def remove_link(session: Session, key: str, global_id: str) -> None:
             session.remove_remote_link(key, link.raw["id"])
 
 
-def has_open_link(session: Session, key: str) -> bool:
+def has_open_link(session: Session, key: str, but: str = "") -> bool:
+    """Links whose id starts with `but` do not count."""
     try:
         links = [link.raw for link in session.remote_links(key)]
     except Refused as refusal:
@@ -39,6 +40,7 @@ def has_open_link(session: Session, key: str) -> bool:
         raise
     return any(
         (link.get("globalId") or "").startswith(OWN_PREFIX)
+        and not (but and link["globalId"].startswith(but))
         and not (link["object"].get("status") or {}).get("resolved")
         for link in links
     )

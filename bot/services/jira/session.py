@@ -128,8 +128,6 @@ class _Inspector:
             return BadCredentials(in_doubt=response.ok)
         if status in (200, 404) and response.content and "json" not in headers.get("Content-Type", ""):
             return Outage("Jira answered with a web page, such as a login page", in_doubt=False)
-        if status == 404 and not response.content:
-            return Unavailable("Jira's address answered 404", in_doubt=False)
         return None
 
 

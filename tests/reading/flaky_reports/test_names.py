@@ -208,3 +208,10 @@ def test_any_issue_gets_a_short_answer_whatever_its_line_ends(title, body):
     assert 0 < len(report.evidence) <= 120
     assert all(test.name and "\n" not in test.id for test in report.tests)
     assert read_flaky_report(title, body.replace("\n", "\r\n")) == report
+
+
+@pytest.mark.parametrize(
+    "test", ["tests/test_net.py::test_timeout", "BrokerTest.testConfig", "TestNet::test_client"]
+)
+def test_a_common_word_is_a_test_when_its_suite_is_named(test):
+    assert [each.id for each in read_flaky_report(f"Flaky test: {test}", "").tests] == [test]

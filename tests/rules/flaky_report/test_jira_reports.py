@@ -107,7 +107,22 @@ async def test_the_whole_loop(stage, project, query):
 
     ticket.reopen()
     await project.wait()
+    assert not await project.retries()
+    await say(stage, first, f"/usher flaky {TEST}")
     assert await project.retries()
+
+
+async def test_reopening_a_fixed_ticket_does_not_bring_its_trust_back(project):
+    ticket = project.ticket()
+    await project.configure()
+    assert await project.retries()
+    await project.resolve(ticket)
+
+    ticket.reopen()
+    await project.wait()
+    await project.wait()
+
+    assert not await project.retries()
 
 
 async def test_a_pull_request_that_names_the_ticket_is_not_excused(project):

@@ -94,3 +94,33 @@ async def test_jiras_refusal_is_shown_and_a_new_request_tries_again(stage, jira)
 
     await say(stage, pr, "/usher jira create")
     assert pr.title == "[GEAR-2] Add a layer"
+
+
+async def test_a_ticket_that_the_author_names_meanwhile_ends_the_request(stage, jira):
+    pr = await open_pull_request(stage, project(stage, sync=CREATE))
+    fault = jira.fail("POST", "^/issue$", status=429, times=None)
+    pr.comment(by="maintainer", body="/usher jira create")
+    await until(lambda: jira.writes)
+
+    pr.edit(by="contributor", title="[GEAR-1] Add a layer")
+    await until(lambda: verdict(pr).conclusion == "success")
+    fault.times = 0
+    await stage.settle()
+
+    assert (pr.title, len(jira.issues)) == ("[GEAR-1] Add a layer", 1)
+
+
+async def test_a_lost_ticket_is_sought_where_it_was_sent(stage, jira):
+    jira.create_project("AXLE")
+    pr = await open_pull_request(stage, project(stage, projects=["GEAR", "AXLE"], sync=CREATE))
+    jira.fail("POST", "^/issue$", status=504, after_effect=True)
+    searching = jira.fail(path="search", times=None)
+    pr.comment(by="maintainer", body="/usher jira create")
+    await until(lambda: len(jira.issues) == 2)
+
+    second = pr.comment(by="maintainer", body="/usher jira create AXLE")
+    await until(lambda: second.reactions)
+    searching.times = 0
+
+    await until(lambda: pr.title != "Add a layer")
+    assert (pr.title, len(jira.issues)) == ("[GEAR-2] Add a layer", 2)

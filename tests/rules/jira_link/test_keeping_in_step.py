@@ -1,8 +1,11 @@
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
 from bot.testing.github.payloads.issues import html_url
 from tests.rules.jira_link.scene import both_kinds, project, verdict
-from tests.support import open_pull_request, until
+from tests.support import open_pull_request, said, say, until
 
 SYNC = {"link": True, "transition": "Resolved"}
 
@@ -66,17 +69,56 @@ async def test_a_pull_request_in_another_repository_holds_it_too(stage, ticket):
     assert ticket.status == "Resolved"
 
 
-@pytest.mark.parametrize("merged_first", [True, False])
-async def test_abandoning_the_last_one_moves_it_only_after_a_merge(stage, ticket, merged_first):
+async def test_abandoning_one_moves_nothing(stage, ticket):
     repository = project(stage, sync={"transition": "Resolved"})
-    one, other = [await open_pull_request(stage, repository, f"[GEAR-1] Part {n}") for n in "ab"]
-    (one.merge if merged_first else one.close)(by="maintainer")
+    merged, abandoned = [await open_pull_request(stage, repository, f"[GEAR-1] Part {n}") for n in "ab"]
+    await merge(stage, merged)
+
+    abandoned.close(by="contributor")
     await stage.settle()
 
-    other.close(by="contributor")
+    assert ticket.status == "Open"
+
+
+async def test_an_edit_after_the_merge_moves_nothing_and_the_resolved_ticket_is_no_fault(stage, jira, ticket):
+    stage.pacing = replace(stage.pacing, settle=timedelta(0))
+    await stage.start(**jira.settings)
+    other = jira.create_issue("GEAR-7")
+    pr = await open_pull_request(stage, project(stage, sync=SYNC, require=[{"statuses": "Open"}]))
+    pr.edit(by="contributor", title="[GEAR-1] Add")
+    await merge(stage, pr)
+
+    pr.add_label("released")
+    await stage.settle()
+    assert "does not suit" not in said(pr)
+    pr.edit(by="contributor", title="[GEAR-7] Add")
     await stage.settle()
 
-    assert ticket.status == ("Resolved" if merged_first else "Open")
+    assert (ticket.status, states(ticket), other.status, states(other)) == (
+        "Resolved",
+        ["merged"],
+        "Open",
+        [],
+    )
+
+
+async def test_a_skipped_pull_requests_link_does_not_stay_open(stage, ticket):
+    pr = await open_pull_request(stage, project(stage, sync=SYNC), "[GEAR-1] Add")
+    await say(stage, pr, "/usher skip jira_link not now")
+
+    await merge(stage, pr)
+
+    assert (states(ticket), ticket.status) == (["merged"], "Open")
+
+
+async def test_nothing_is_written_when_the_site_is_another_jira(stage, jira):
+    elsewhere = project(stage, sync=SYNC, site="https://other.example.org/jira")
+    pr = await open_pull_request(stage, elsewhere, "[GEAR-1] Add")
+    assert "leave `site` out" in verdict(pr).summary
+    assert jira.writes == []
+
+    await open_pull_request(stage, project(stage, name="acme/b", sync=SYNC, site=jira.url), "[GEAR-1] Add")
+    assert jira.writes
 
 
 @pytest.mark.parametrize(
@@ -101,6 +143,7 @@ async def test_a_scripts_commit_on_the_base_branch_is_a_merge(stage, ticket, bas
     [
         ('Revert "[GEAR-1] Add"', "Reopened", {}),
         ("[GEAR-2] Follow up on GEAR-1", "Open", {}),
+        ("MINOR: disable a test until GEAR-1 is fixed", "Open", {}),
         ("[GEAR-1] Add", "Closed", {}),
         ("[GEAR-1] Add", "Open", {"transition_from": "In Review"}),
         ("[GEAR-1] Add", "Open", {"transition_branches": "v*"}),

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from bot.testing.stage import BRISK
-from rules.jira_link import verdict as verdict_module
+from rules.jira_link import tickets
 from tests.rules.jira_link.scene import both_kinds, project, verdict
 from tests.support import open_pull_request, said, say, until
 
@@ -66,7 +66,7 @@ async def test_a_ticket_must_suit_the_base_branch(stage, jira, title, base, fiel
 
 
 async def test_mending_the_ticket_in_jira_is_enough(stage, jira, monkeypatch):
-    monkeypatch.setattr(verdict_module, "_SOONEST_LOOK", timedelta(seconds=0.3))
+    monkeypatch.setattr(tickets, "_SOONEST_LOOK", timedelta(seconds=0.3))
     stage.pacing = replace(BRISK, settle=timedelta(milliseconds=10))
     await stage.start(**jira.settings)
     pr = project(stage).open_pull_request(author="contributor", title="[GEAR-2] Add a layer")
@@ -149,3 +149,14 @@ async def test_the_operator_limits_a_repository_to_its_projects(stage, jira):
 
     insider = await open_pull_request(stage, project(stage, **options), "[GEAR-1] Add")
     assert "Support float16" in verdict(insider).summary
+
+
+async def test_a_waiver_works_during_an_outage(stage, jira):
+    stage.pacing = replace(stage.pacing, settle=timedelta(0))
+    await stage.start(**jira.settings)
+    pr = await open_pull_request(stage, project(stage, sync={"link": True}), "[GEAR-404] Add a layer")
+    jira.fail(times=None)
+
+    pr.add_label("no-jira")
+
+    await until(lambda: verdict(pr).conclusion == "success" and pr.labels == ["no-jira"])
