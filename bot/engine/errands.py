@@ -30,11 +30,12 @@ class Errands:
             case Retitle():
                 return await self._retitle(errand)
             case LinkTicket():
-                return await self._link(errand)
+                await self._link(errand)
             case MoveTicket():
                 return await self._move(errand)
             case NewTicket():
-                return await self._create(errand)
+                await self._create(errand)
+        return None
 
     async def _retitle(self, errand: Retitle) -> str | None:
         github, pr = self._visit.github, self._pr
