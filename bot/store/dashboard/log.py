@@ -54,8 +54,8 @@ def count(connection: Connection, repository_id: int, since: datetime) -> tuple[
         func.count().filter(_row.marks.bitwise_and(int(each)) != 0) for each in (Mark.acted, Mark.trouble)
     )
     query = select(func.count(), *marked).where(_row.repository_id == repository_id, _row.at >= since)
-    total, acted, trouble = connection.execute(query).one()
-    return total, acted, trouble
+    counts = connection.execute(query).one()
+    return counts[0], counts[1], counts[2]
 
 
 def repositories_by_activity(
