@@ -41,9 +41,7 @@ class Storm:
         self._at_reads = self._spread(upsets * 3 + [self._restart], over=600)
         self._at_deliveries = self._spread([self._kill] * 5 + [self._restart], over=1000)
         self._github.trouble.improvise = self._at_github
-        deployment.jira.trouble.improvise = lambda call: (
-            self._at_write(call, deployment.replicas) if call.is_write else None
-        )
+        deployment.jira.trouble.strike = self._at_jira
 
     def before_delivery(self):
         if upset := next(self._at_deliveries):
@@ -51,11 +49,12 @@ class Storm:
         self._pay_kills()
 
     async def end(self):
-        self._github.trouble.improvise = self._deployment.jira.trouble.improvise = lambda call: None
+        self._github.trouble.improvise = self._deployment.jira.trouble.strike = lambda *request: None
         await asyncio.gather(*self._restarts)
 
     def _deck(self):
-        return self._random.sample(MISHAPS, len(MISHAPS))
+        """Drawn from the end. Those that leave a write undone come first, or rare writes could run out."""
+        return sorted(self._random.sample(MISHAPS, len(MISHAPS)), key=lambda each: each.endswith("before"))
 
     def _spread(self, upsets, over):
         places = dict(zip(self._random.sample(range(over), len(upsets)), upsets, strict=True))
@@ -64,14 +63,20 @@ class Storm:
     def _at_github(self, call):
         callers = self._callers(call)
         if call.is_write:
-            return self._at_write(call, callers)
+            return self._at_write(f"{call.method} {call.path}", callers)
         if callers and (upset := next(self._at_reads)):
             upset()
         self._pay_kills()
         return self._now_and_then("500", "503")
 
-    def _at_write(self, call, callers):
-        request = f"{call.method} {call.path}"
+    def _at_jira(self, method, path):
+        """Jira cannot tell the replicas apart, so a kill here takes them all."""
+        fault = None if method == "GET" else self._at_write(f"{method} {path}", self._deployment.replicas)
+        if fault and fault.then:
+            asyncio.get_running_loop().call_soon(fault.then, None)
+        return fault
+
+    def _at_write(self, request, callers):
         write = next((name for name, pattern in WRITES.items() if re.match(pattern, request)), None)
         deck = self._decks.get(write)
         if not (deck and any(replica.is_up.is_set() for replica in callers)):
@@ -92,7 +97,7 @@ class Storm:
         return Fault(
             status=int(what) if what.isdecimal() else 504,
             after_effect=when == "after",
-            delay=_FOR_EVER if what == "time-out" else 0,
+            delay=_FOR_EVER if what in ("time-out", "kill") else 0,
             # The service has done the write, or never will, and the process has not heard which.
             then=(lambda call: [replica.kill() for replica in callers]) if what == "kill" else None,
         )
