@@ -15,7 +15,7 @@ from bot.services.github.snapshots import moment, timestamp
 LISTS_LAST = timedelta(hours=24)
 OTHERS_LAST = timedelta(days=30)
 
-_FORMAT = 1
+_FORMAT = 2
 _LASTING = ""
 _TABLES = """
 PRAGMA auto_vacuum=FULL;

@@ -134,7 +134,8 @@ class Moment:
     @_route("GET", "/pulls")
     async def pull_requests(self) -> list[Json]:
         head = self._query.get("head", "").casefold()
-        threads = self._history.threads.by_head.get(head, []) if head else self._existing()
+        by_head, anyones = self._history.threads.by_head, f":{head.partition(':')[2]}"
+        threads = [*by_head.get(head, ()), *by_head.get(anyones, ())] if head else self._existing()
         found = [
             await self._pull(each) for each in threads if each.pull and each.issue["created_at"] <= self._at
         ]

@@ -63,9 +63,8 @@ async def run_backtest(order: Order, rulebook: Rulebook, watcher: Watcher | None
             github = RepositoryApi(reader, reader.client, repository)
             return await _run(order, rulebook, github, session, patience, watcher)
         except Refused as error:
-            raise UsageError(
-                f"{error}. The token needs to read the repository's contents, issues and pull requests"
-            ) from None
+            advice = ". The token needs to read the repository's contents, issues and pull requests"
+            raise UsageError(f"{error}{advice * (error.status in (403, 404))}") from None
         except ServiceError as error:
             raise UsageError(f"{error}. Run the same command again to go on from here") from None
 

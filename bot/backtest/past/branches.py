@@ -19,7 +19,8 @@ _MISSING = "GitHub answered 404 Not Found"
 
 
 def committed_at(commit: Json) -> str:
-    return str(commit["commit"]["committer"]["date"])
+    """Empty if GitHub does not say."""
+    return str((commit.get("commit", {}).get("committer") or {}).get("date", ""))
 
 
 def is_commit_id(ref: str) -> bool:
@@ -40,6 +41,8 @@ class _Line:
 
 class Branches:
     def __init__(self, source: Source, period: Period, default_branch: str) -> None:
+        self.has_no_history = False
+        """Then the default branch stands for itself at every moment."""
         self._source = source
         self._period = period
         self._default = default_branch
@@ -53,16 +56,24 @@ class Branches:
             except Refused as error:
                 if error.status not in (404, 409):  # 409: the repository is empty.
                     raise
-                # A branch that others were stacked on is gone; the default branch is the nearest thing.
-                self._lines[branch] = _Line() if branch == self._default else await self._line(None)
+                self._lines[branch] = _Line() if error.status == 409 else await self._in_place_of(branch)
         return self._lines[branch]
+
+    async def _in_place_of(self, branch: str) -> _Line:
+        if branch != self._default:
+            # A branch that others were stacked on is gone; the default branch is the nearest thing.
+            return await self._line(None)
+        self.has_no_history = True
+        return _Line([branch], [""])
 
     async def _read_line(self, branch: str) -> _Line:
         listed = await self._source.whole("/commits", COMMIT, sha=branch, since=self._period.start)
         listed = listed or await self._source.get("/commits", COMMIT, sha=branch, per_page=1)
+        if not (listed and all("parents" in each and committed_at(each) for each in listed)):
+            return await self._in_place_of(branch)
         commits = {each["sha"]: each for each in listed}
-        tips = [listed[0]["sha"]] if listed else []
-        while tips and tips[-1] in commits and commits[tips[-1]]["parents"]:
+        tips = [listed[0]["sha"]]
+        while tips[-1] in commits and commits[tips[-1]]["parents"]:
             tips.append(commits[tips[-1]]["parents"][0]["sha"])
         tips.reverse()
         times = (committed_at(commits[sha]) if sha in commits else "" for sha in tips)
@@ -99,7 +110,8 @@ class Branches:
 
     async def _contents(self, path: str, sha: str) -> Any:
         with suppress(NotFound):
-            return await self._source.get(f"/contents/{quote(path)}", _CONTENTS, lasting=True, ref=sha)
+            address = f"/contents/{quote(path)}"
+            return await self._source.get(address, _CONTENTS, lasting=is_commit_id(sha), ref=sha)
         return None
 
     async def commits(self, ref: str | None, since: str, until: str, most: int) -> list[Json]:
@@ -108,7 +120,7 @@ class Branches:
         tip = await self.tip(ref, max(until, self._period.start))
         if most == 1 and tip in line.commits and since <= committed_at(line.commits[tip]) <= until:
             return [line.commits[tip]]
-        if tip is None:
+        if tip is None or self.has_no_history:
             return []
         dates = {"until": until} | ({"since": since} if since else {})
         return list(await self._source.get("/commits", COMMIT, lasting=True, sha=tip, per_page=most, **dates))

@@ -74,13 +74,14 @@ class Heads:
         """A branch's name can serve one pull request after another."""
         assert thread.pull
         head, closed = thread.pull["head"], thread.issue["closed_at"]
-        owner = (head["label"] or "").partition(":")[0].casefold()
+        owner = head["label"].partition(":")[0].casefold()
         opened = later(thread.issue["created_at"], -_RUN_STARTS_WITHIN_SECONDS)
         found = []
         for run in self._runs.by_branch.get(head["ref"], ()):
             event, at = run.data["event"], run.data["created_at"]
             is_its_own = event == "push" or (event.startswith("pull_request") and at >= opened)
-            if is_its_own and (run.head_owner or owner).casefold() == owner and at <= (closed or at):
+            is_its_owners = owner in ("", (run.head_owner or owner).casefold())
+            if is_its_own and is_its_owners and at <= (closed or at):
                 found.append(Push(at, run.data["head_sha"]))
         return found
 

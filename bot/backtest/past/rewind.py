@@ -77,7 +77,9 @@ class Rewound:
     def _labels(self) -> list[str]:
         thread = self._thread
         # On a new one, a label with no event has been renamed since, and may have come at any time.
-        names = [] if thread.is_new else [each["name"] for each in thread.issue["labels"]]
+        # Where no label has one, as on an imported issue, they came with it.
+        is_told = thread.is_new and any(each["event"] in _LABELLING for each in thread.events)
+        names = [] if is_told else [each["name"] for each in thread.issue["labels"]]
         state = {name.casefold(): (name, True) for name in names}
         # Undo all that is known, then do again what had happened by then.
         for event in reversed(thread.events):

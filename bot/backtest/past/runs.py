@@ -4,11 +4,11 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from bot.backtest.past.records import require
 from bot.backtest.period import Period, later
 from bot.backtest.source import Source, shape
 from bot.backtest.watcher import Watcher
@@ -63,8 +63,9 @@ class Runs:
         self.by_id: dict[int, Run] = {}
         self.oldest_first: list[Run] = []
         self.by_branch: dict[str, list[Run]] = defaultdict(list)
-        self.refusal = ""
-        """Why the token could not list them."""
+        self.refusal: Refused | None = None
+        """Why they could not be listed."""
+        self.lost_attempts = 0
         self._by_commit: dict[str, list[Run]] = defaultdict(list)
         self._source = source
         self._period = period
@@ -77,7 +78,7 @@ class Runs:
             # On its first day, Usher learns from the latest hundred.
             self._add((await self._first_page(f"<{start}"))["workflow_runs"])
         except Refused as error:
-            self.refusal = str(error)
+            self.refusal = error
         self.oldest_first = sorted(self.by_id.values(), key=lambda run: (_created(run), run.data["id"]))
         for done, run in enumerate(self.oldest_first):
             watcher.step("Reading re-runs", done, len(self.oldest_first))
@@ -93,7 +94,10 @@ class Runs:
 
     async def _load_between(self, first: str, last: str, watcher: Watcher) -> None:
         created = f"{first}..{last}"
-        count = (await self._first_page(created))["total_count"]
+        page = await self._first_page(created)
+        # A server that ignores the filter would give the same count for every part.
+        is_filtered = all(first <= each.get("created_at", "") <= last for each in page["workflow_runs"])
+        count = page.get("total_count", 0) if is_filtered else 0
         seconds = _seconds(first, last) + 1
         if count >= MOST_LISTED and seconds > 1:
             # With room to spare, since runs are not spread evenly.
@@ -109,7 +113,9 @@ class Runs:
         watcher.step("Reading CI runs", _seconds(self._period.start, last), _seconds(*self._period))
 
     def _add(self, listed: list[Json]) -> None:
-        self.by_id |= {each["id"]: Run(each) for each in listed}
+        for each in listed:
+            require(each, "a run", "id path workflow_id event head_sha html_url created_at updated_at status")
+        self.by_id |= {each["id"]: Run({"head_branch": None} | each) for each in listed}
 
     async def _load_attempts(self, run: Run) -> None:
         started = _created(run)
@@ -117,9 +123,11 @@ class Runs:
         for number in range(1, latest + 1):
             data = run.data if number == latest else {}
             if not data:
-                with suppress(NotFound):
-                    path = f"/actions/runs/{run.data['id']}/attempts/{number}"
+                path = f"/actions/runs/{run.data['id']}/attempts/{number}"
+                try:
                     data = await self._source.get(path, shape(_ATTEMPT), lasting=True)
+                except NotFound:
+                    self.lost_attempts += 1
             if number > 1:
                 started = max(started, data.get("run_started_at") or started)
             ended = max(started, data["updated_at"]) if data.get("status") == "completed" else None

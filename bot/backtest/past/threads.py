@@ -5,8 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from bot.backtest.past import records
 from bot.backtest.period import Period, later
-from bot.backtest.source import Source, shape
+from bot.backtest.source import Source
 from bot.backtest.watcher import Watcher
 from bot.engine.render import MARKER
 from bot.errors import NotFound, Refused
@@ -15,24 +16,10 @@ from bot.services.github.snapshots import Json
 MOST_LISTED = 28_000
 """GitHub ends a repository's events and comments at 30,000, and new entries push some to be listed twice."""
 
-USER = shape("login type")
-_ISSUE = shape(
-    "number html_url title body state state_reason locked comments created_at updated_at closed_at",
-    user=USER,
-    labels=shape("name"),
-    pull_request=shape(),
-)
-_PULL = shape("number draft merged_at updated_at", head=shape("sha ref label"), base=shape("sha ref"))
-_EVENT = shape(
-    "id event created_at commit_id state_reason rename",
-    actor=USER,
-    label=shape("name"),
-    issue=shape("number"),
-)
-_COMMENT = shape("id body created_at updated_at issue_url", user=USER)
 _WITH_THE_OPENING_SECONDS = 2
 _PAGE = 100
 _NEVER = "9999"
+_SWITCHED_OFF = (404, 405, 410)
 
 
 @dataclass
@@ -63,6 +50,8 @@ class Threads:
         """Pull requests, by `owner:branch` in lower case."""
         self.live_ushers: set[str] = set()
         """An Usher that is installed already is not to hear itself."""
+        self.unlisted: list[str] = []
+        """What GitHub has no list of here: issues, pull requests or events."""
         self._source = source
         self._period = period
 
@@ -70,25 +59,30 @@ class Threads:
         """Events are read after the lists, so that they can undo all that the lists show."""
         source, start = self._source, self._period.start
         watcher.step("Reading issues and pull requests")
-        async for issue in source.pages("/issues", _ISSUE, state="all", since=start, direction="asc"):
-            self.known[issue["number"]] = Thread(issue, is_new=issue["created_at"] >= start)
-        async for pull in source.pages("/pulls", _PULL, state="all", sort="updated", direction="desc"):
-            if pull["updated_at"] < start:
+        issues = source.pages("/issues", records.ISSUE, state="all", since=start, direction="asc")
+        async for issue in self._if_there("issues", issues):
+            self._add(issue)
+        pulls = source.pages("/pulls", records.PULL, state="all", sort="updated", direction="desc")
+        async for pull in self._if_there("pull requests", pulls):
+            if (pull.get("updated_at") or start) < start:
                 break
-            if pull["number"] in self.known:
-                self.known[pull["number"]].pull = pull
+            # With issues switched off, this is the only list that has it.
+            (self.known.get(pull.get("number", 0)) or self._add(pull)).pull = records.pull(pull)
         for thread in list(self.known.values()):
             await self._add_pull(thread)
 
         watcher.step("Reading comments")
-        listed = source.pages("/issues/comments", _COMMENT, since=start, sort="created", direction="desc")
-        comments, comments_reach = await self._back_to_the_start(listed)
-        for comment in comments:
+        listed = source.pages(
+            "/issues/comments", records.COMMENT, since=start, sort="created", direction="desc"
+        )
+        comments, comments_reach = await self._back_to_the_start(listed, "issue_url")
+        for comment in map(records.comment, comments):
             if thread_of := self.known.get(int(comment["issue_url"].rpartition("/")[2])):
                 thread_of.comments.append(comment)
         watcher.step("Reading labels, titles and closings")
-        events, events_reach = await self._back_to_the_start(source.pages("/issues/events", _EVENT))
-        for event in events:
+        listed = source.pages("/issues/events", records.EVENT)
+        events, events_reach = await self._back_to_the_start(listed, "issue")
+        for event in map(records.event, events):
             if thread_of := self.known.get((event.get("issue") or {}).get("number", 0)):
                 thread_of.events.append(event)
 
@@ -96,12 +90,30 @@ class Threads:
             watcher.step("Reading labels, titles and closings", done, len(self.known))
             await self._complete(thread, comments_reach, events_reach)
 
-    async def _back_to_the_start(self, newest_first: AsyncIterator[Json]) -> tuple[list[Json], str]:
-        """Also the time from which the list is complete."""
+    async def _if_there(self, what: str, listed: AsyncIterator[Json]) -> AsyncIterator[Json]:
+        try:
+            async for each in listed:
+                yield each
+        except Refused as error:
+            if error.status not in _SWITCHED_OFF:
+                raise
+            self.unlisted += [what] * (what not in self.unlisted)
+
+    def _add(self, data: Json) -> Thread:
+        issue = records.issue(data)
+        thread = self.known[issue["number"]] = Thread(issue, is_new=issue["created_at"] >= self._period.start)
+        return thread
+
+    async def _back_to_the_start(
+        self, newest_first: AsyncIterator[Json], home: str
+    ) -> tuple[list[Json], str]:
+        """Also the time from which the list is complete. The field `home` says where an entry belongs."""
         found: dict[int, Json] = {}
         too_old, reach = 0, _NEVER
         try:
             async for each in newest_first:
+                if not (found or each.keys() >= {"id", "created_at", home}):
+                    return [], _NEVER
                 # An imported issue's old events can stand among the new, so one old entry is not the end.
                 too_old = too_old + 1 if each["created_at"] < self._period.start else 0
                 if too_old >= _PAGE:
@@ -112,7 +124,7 @@ class Threads:
                     return list(found.values()), reach
         except Refused as error:
             # Issues are switched off, or GitHub pages no further.
-            if error.status not in (404, 410, 422):
+            if error.status not in (*_SWITCHED_OFF, 422):
                 raise
             return list(found.values()), reach
         return list(found.values()), self._period.start
@@ -121,11 +133,11 @@ class Threads:
         """One that changed while the list was read has jumped to a page that was past."""
         if "pull_request" in thread.issue and thread.pull is None:
             try:
-                thread.pull = await self._source.get(f"/pulls/{thread.number}", _PULL)
+                thread.pull = records.pull(await self._source.get(f"/pulls/{thread.number}", records.PULL))
             except NotFound:
                 self.known.pop(thread.number, None)
         if thread.pull:
-            self.by_head[(thread.pull["head"]["label"] or "").casefold()].append(thread)
+            self.by_head[thread.pull["head"]["label"].casefold()].append(thread)
 
     async def _complete(self, thread: Thread, comments_reach: str, events_reach: str) -> None:
         start, opened = self._period.start, thread.issue["created_at"]
@@ -141,14 +153,16 @@ class Threads:
     async def read_all_comments(self, thread: Thread) -> None:
         if not thread.has_all_comments:
             with suppress(NotFound):
-                thread.comments = await self._source.whole(f"/issues/{thread.number}/comments", _COMMENT)
+                listed = await self._source.whole(f"/issues/{thread.number}/comments", records.COMMENT)
+                thread.comments = list(map(records.comment, listed))
             thread.has_all_comments = True
             self._tidy(thread)
 
     async def read_all_events(self, thread: Thread) -> None:
         if not thread.has_all_events:
-            with suppress(NotFound):
-                thread.events = await self._source.whole(f"/issues/{thread.number}/events", _EVENT)
+            listed = self._source.pages(f"/issues/{thread.number}/events", records.EVENT)
+            events = [records.event(each) async for each in self._if_there("events", listed)]
+            thread.events = events or thread.events
             thread.has_all_events = True
             self._tidy(thread)
 
@@ -171,23 +185,23 @@ class Threads:
 
     async def get(self, number: int) -> Thread:
         if number not in self.known:
-            await self._adopt(await self._source.get(f"/issues/{number}", _ISSUE))
+            await self._adopt(await self._source.get(f"/issues/{number}", records.ISSUE))
         if number not in self.known:
             raise NotFound("GitHub answered 404 Not Found", 404)
         return self.known[number]
 
     async def include_open(self, labels: str) -> None:
         """Those that nobody has touched since the start were then as they are now."""
-        async for issue in self._source.pages("/issues", _ISSUE, state="open", labels=labels):
+        listed = self._source.pages("/issues", records.ISSUE, state="open", labels=labels)
+        async for issue in self._if_there("issues", listed):
             if issue["number"] not in self.known and "pull_request" not in issue:
                 await self._adopt(issue)
 
     async def _adopt(self, issue: Json) -> None:
-        is_new = issue["created_at"] >= self._period.start
-        thread = self.known[issue["number"]] = Thread(issue, is_new=is_new)
-        thread.has_all_comments = not issue["comments"]
+        thread = self._add(issue)
+        thread.has_all_comments = not thread.issue["comments"]
         await self._add_pull(thread)
         self._tidy(thread)
-        if issue["updated_at"] >= self._period.start:
+        if thread.issue["updated_at"] >= self._period.start:
             await self.read_all_events(thread)
             await self.read_all_comments(thread)

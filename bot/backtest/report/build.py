@@ -14,6 +14,12 @@ from bot.flaky.api import BROKEN, REGISTRY, SIGHTINGS, configured_entries, overv
 from bot.model.markup import plain
 from bot.model.subjects import SubjectKey
 
+_UNLISTED = {
+    "issues": "GitHub lists no issues here: they are switched off, or hidden from the token.",
+    "pull requests": "GitHub lists no pull requests here: they are switched off, or hidden from the token.",
+    "events": "Where GitHub gave no events for an issue or pull request, its title and labels are today's.",
+}
+
 
 async def build_report(history: History, tried: Choice, replayed: Replayed) -> Report:
     start, end = history.period
@@ -44,10 +50,17 @@ async def build_report(history: History, tried: Choice, replayed: Replayed) -> R
 
 def _gaps(history: History, replayed: Replayed) -> Iterator[str]:
     configuration = replayed.configuration
-    if history.runs.refusal:
-        yield f"No CI run was replayed, since the token may not read Actions: {plain(history.runs.refusal)}."
+    for what in history.threads.unlisted:
+        yield _UNLISTED[what]
+    if any(each.has_no_history for each in history.branches.values()):
+        yield "GitHub gave no history of the default branch, so templates and workflows are today's."
+    if refusal := history.runs.refusal:
+        why = "the token may not read Actions" if refusal.status == 403 else "Actions could not be read"
+        yield f"CI runs were left out, since {why}: {plain(str(refusal))}."
     elif not history.runs.oldest_first:
         yield "There is no GitHub Actions run, and Jenkins's builds are not replayed."
+    if lost := history.runs.lost_attempts:
+        yield f"Earlier attempts of runs that GitHub no longer has, and that may have failed: {lost}."
     if missing := sum(not is_there for is_there in replayed.logs.values()):
         yield (
             f"Logs that were missing or had expired: {missing} of {len(replayed.logs)}. "
