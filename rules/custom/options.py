@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Self
 
-from pydantic import StringConstraints, model_validator
+from pydantic import StringConstraints, ValidationError, model_validator
 
 from bot.api import (
     FactName,
@@ -78,9 +78,11 @@ class Custom(Options):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        require_readable(
-            [name for each in self.issues.values() for name in each.when.fact_names()], self.facts
-        )
+        for name, entry in self.issues.items():
+            try:
+                require_readable(entry.when.fact_names(), self.facts)
+            except ValueError as error:
+                raise _in_entry(name, error) from None
         if twice := self.both.keys() & {*self.issues, *self.pull_requests}:
             raise ValueError(f"the name {min(twice)} is under both, and under issues or pull_requests too")
         for kind in ("issue", "pull_request"):
@@ -93,6 +95,13 @@ class Custom(Options):
 
     def entries(self, kind: str) -> dict[str, Entry]:
         return {**self.both, **(self.issues if kind == "issue" else self.pull_requests)}
+
+
+def _in_entry(name: str, error: ValueError) -> ValidationError:
+    """So that the error gets that entry's line, and not the rule's."""
+    return ValidationError.from_exception_data(
+        "Custom", [{"type": "value_error", "loc": ("issues", name), "input": {}, "ctx": {"error": error}}]
+    )
 
 
 def givers_first(entries: Mapping[str, Entry]) -> list[str]:

@@ -12,8 +12,14 @@ from bot.model.markup import one_line
 from bot.model.options import Configuration
 
 EXPECTED_KEYS = "expected `name: value` lines here, or {} for none"
+EMPTY_PART = (
+    "this part of the condition is empty; indent what belongs to it, quote a value that starts with #, "
+    "or remove it"
+)
 
 _MOST_FAULTS = 20
+_SWITCHES = ("enabled", "enable", "disabled", "disable", "off")
+_TO_SWITCH_OFF = "a rule is on when it is listed, unless its whole value is off"
 _WORDINGS = {
     "missing": "this option is required",
     "model_type": EXPECTED_KEYS,
@@ -62,12 +68,18 @@ def at(path: Sequence[str | int], message: str) -> str:
 def describe(error: ErrorDetails, model: type[BaseModel], also: Sequence[str] = ()) -> str:
     """`also` holds further keys that are valid beside the model's own."""
     location, given, kind = error["loc"], error["input"], error["type"]
+    if "mode" in also and _is_meant_to_switch(error):
+        return _TO_SWITCH_OFF
     if kind == "extra_forbidden":
         choices = [*keys_of(kind_at(model, location[:-1])), *(also if len(location) == 1 else ())]
         hint = suggestion(str(location[-1]), choices)
         # At the top of the file, an unknown key is most often a rule that has lost its indentation.
         indent = "; a rule goes under rules, indented" * ("rules" in choices and not hint.endswith("?"))
         return f"there is no such option; {hint}{indent}"
+    if isinstance(given, list) and given and kind == "model_type" and location[-1:] == ("not",):
+        return "takes one condition; for none of several, write `not: {any: [...]}`"
+    if isinstance(given, list) and given and kind in ("dict_type", "model_type"):
+        return "expected `name: value` lines here, not a list; leave out the dashes"
     if kind == "string_pattern_mismatch" and error["ctx"]["pattern"] == r"^\w+$":
         return "should be one word; write several as [a, b]"
     if kind == "string_type":
@@ -79,3 +91,10 @@ def describe(error: ErrorDetails, model: type[BaseModel], also: Sequence[str] = 
         hint = suggestion(given, error["ctx"]["expected"].split("'")[1::2])
         return f"{message}; {hint}" if hint.endswith("?") else message
     return _WORDINGS.get(kind, message)
+
+
+def _is_meant_to_switch(error: ErrorDetails) -> bool:
+    """As other bots write it: `enabled: false`, `mode: off`, or `disabled` for the whole rule."""
+    if error["type"] == "extra_forbidden":
+        return len(error["loc"]) == 1 and error["loc"][0] in _SWITCHES
+    return error["loc"] in ((), ("mode",)) and error["input"] in _SWITCHES

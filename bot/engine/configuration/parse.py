@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from pydantic import Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.engine.configuration.faults import ConfigurationError, Fault, describe, suggestion
+from bot.engine.configuration.faults import EMPTY_PART, ConfigurationError, Fault, describe, suggestion
 from bot.engine.configuration.layers import WrittenMode, read_layer
 from bot.engine.configuration.merge import Merged
-from bot.engine.configuration.shapes import is_condition, kind_at
+from bot.engine.configuration.shapes import empty_parts, is_condition, keys_of, kind_at
 from bot.engine.rulebook import Rulebook
 from bot.model.options import Configuration, Mode, Options, Source
 
@@ -53,9 +53,8 @@ def parse_sources(sources: Sequence[Source], rulebook: Rulebook, *, partial: boo
     # A misspelt `off` would leave the rule running.
     for name in [*merged.rules, *merged.never_on]:
         if name not in rulebook:
-            faults.append(
-                merged.fault(("rules", name), f"there is no such rule; {suggestion(name, rulebook)}")
-            )
+            hint = _hint_for_rule(name, merged, rulebook)
+            faults.append(merged.fault(("rules", name), f"there is no such rule; {hint}"))
 
     rules: dict[str, Options] = {}
     modes: dict[str, Mode] = {}
@@ -65,6 +64,9 @@ def parse_sources(sources: Sequence[Source], rulebook: Rulebook, *, partial: boo
         own = dict(written) if isinstance(written, dict) else written
         common = validated(EveryRule, name, {"mode": own.pop("mode", None)} if isinstance(own, dict) else {})
         options = validated(rulebook[name].options, name, own)
+        if options is not None and (empty := list(empty_parts(rulebook[name].options, own))):
+            faults += [merged.fault(("rules", name, *path), EMPTY_PART) for path in empty]
+            options = None
         if common and common.mode:
             modes[name] = common.mode
         if common is not None and options is not None:
@@ -75,6 +77,12 @@ def parse_sources(sources: Sequence[Source], rulebook: Rulebook, *, partial: boo
     if faults:
         raise ConfigurationError(sorted(faults, key=lambda each: (each.file, each.line or 0)), configuration)
     return configuration
+
+
+def _hint_for_rule(name: str, merged: Merged, rulebook: Rulebook) -> str:
+    hint = suggestion(name, rulebook)
+    owners = [each for each in merged.rules if each in rulebook and name in keys_of(rulebook[each].options)]
+    return f"as an option of {owners[0]}, indent it further" if owners and not hint.endswith("?") else hint
 
 
 def _may_be_inherited(error: ErrorDetails, model: type[Options]) -> bool:

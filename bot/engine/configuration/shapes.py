@@ -1,11 +1,12 @@
 """What an options model expects at a place in the file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self, TypeGuard, get_args, get_origin
 
 from pydantic import BaseModel
 
 from bot.model.options import alternatives
+from bot.reading.yaml_text import Path
 from bot.reports.conditions import Logic
 
 
@@ -38,3 +39,13 @@ def kind_at(kind: Any, path: Sequence[str | int]) -> Any:
         kinds = [model if each is Self else each for each in alternatives(annotation)]
         kind = next((each for each in kinds if is_model(each) or get_origin(each)), kinds[0])
     return kind
+
+
+def empty_parts(model: type[BaseModel], data: Any, path: Path = ()) -> Iterator[Path]:
+    """Of the conditions in a rule's options. Taken as unsaid, each would make its condition hold for more."""
+    inner = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
+    for key, value in inner:
+        if value not in (None, [], {}):
+            yield from empty_parts(model, value, (*path, key))
+        elif any(is_condition(kind_at(model, path[:length])) for length in range(1, len(path) + 1)):
+            yield (*path, key)
