@@ -1,0 +1,1 @@
+"""Usher's speed and memory, each beside a baseline in the same run. docs/performance.md has the method."""
