@@ -50,6 +50,8 @@ def _narrow_regex(pattern: str) -> str:
 
 
 def _valid_path_pattern(pattern: str) -> str:
+    """`./src/` and `src\\lib` mean what they look like, though Git would match nothing by them."""
+    pattern = re.sub(r"^(!?)\./", r"\1/", re.sub(r"\\(?=\w)", "/", pattern))
     try:
         GitIgnoreSpec.from_lines([pattern], backend="re2")
     except (re.error, re2.error):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
+from rapidfuzz import fuzz, process
 
 from bot.context import Context
 from bot.model.details import Comment
@@ -51,8 +52,12 @@ def require_readable(names: Iterable[str], own_facts: Mapping[str, OwnFact]) -> 
     """For validators."""
     for name in names:
         if name not in KNOWN_FACTS and name not in own_facts:
-            choices = ", ".join(sorted([*KNOWN_FACTS, *own_facts]))
-            raise ValueError(f"Usher cannot read {name!r}; define it under facts, or choose from {choices}")
+            choices = sorted([*KNOWN_FACTS, *own_facts])
+            closest = process.extractOne(name.lower(), choices, scorer=fuzz.ratio, score_cutoff=75)
+            advice = f"define it under facts, or choose from {', '.join(choices)}"
+            raise ValueError(
+                f"Usher cannot read {name!r}; {f'did you mean {closest[0]}?' if closest else advice}"
+            )
 
 
 async def read_report(

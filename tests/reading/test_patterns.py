@@ -52,3 +52,10 @@ def test_a_path_pattern_is_refused_or_usable(pattern):
     except ValidationError:
         return
     assert not PathPatterns([pattern, "!a.py"]).match("a.py")
+
+
+@pytest.mark.parametrize("written", ["./src/", "src\\lib", ".\\src\\lib"])
+def test_a_path_as_people_write_it_matches(written):
+    patterns = PathPatterns([TypeAdapter(PathPattern).validate_python(written)])
+
+    assert (patterns.match("src/lib/a.py"), patterns.match("docs/src/lib/a.py")) == (True, False)

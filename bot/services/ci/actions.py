@@ -98,10 +98,10 @@ class GitHubActions(CiProvider):
             CiJob(
                 id=str(job["id"]),
                 name=job["name"],
-                url=job["html_url"] or run.url,
+                url=job.get("html_url") or run.url,
                 conclusion=job["conclusion"],
                 steps=tuple(CiStep(name=s["name"], conclusion=s["conclusion"]) for s in job.get("steps", ())),
-                check_run_id=job["check_run_url"].rpartition("/")[2],
+                check_run_id=(job.get("check_run_url") or "").rpartition("/")[2] or str(job["id"]),
                 started_at=moment(job["started_at"]) if job.get("started_at") else None,
                 minutes=_minutes(job),
             )
