@@ -37,8 +37,13 @@ async def check_webhook(client: Client, page: str, settings: Settings, *, polls:
     else:
         for finding in _address(hook, page, settings):
             yield finding
-        deliveries, _ = await client.page("/app/hook/deliveries?per_page=100")
-        yield _deliveries(deliveries, page)
+        try:
+            deliveries, _ = await client.page("/app/hook/deliveries?per_page=100")
+        except NotFound:
+            text = "This GitHub does not list deliveries, so the address and secret are unproven."
+            yield Finding("warning", text, f"Look at them at {page}/advanced")
+        else:
+            yield _deliveries(deliveries, page)
 
 
 def _address(hook: Mapping[str, Any], page: str, settings: Settings) -> Iterator[Finding]:

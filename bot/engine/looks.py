@@ -13,7 +13,7 @@ from bot.model.signals import digest
 from bot.model.subjects import CiRun, Conversation, PullRequest
 from bot.store.traffic import looks, writes
 from bot.store.traffic.looks import Look
-from bot.store.traffic.writes import PROMPT, Write
+from bot.store.traffic.writes import PROMPT, Origin, Write
 
 REMEMBERED_FOR = timedelta(days=90)
 
@@ -37,9 +37,13 @@ def look_at(subject: Conversation, own_login: str | None, at: datetime) -> Look:
 @asynccontextmanager
 async def noting(visit: Visit) -> AsyncIterator[None]:
     """A look that ends in an error is not noted, so a sweep still finds what it was about."""
-    labels_before = set(visit.state.labels_on)
+    database, labels_before = visit.engine.database, set(visit.state.labels_on)
+    origin = origin_of(visit.signals)
+    if origin in ("bot", "routine"):
+        # Beforehand: the breaker counts such a job's writes even if the job is put back half-way.
+        await database.write(_note_prompt, visit, origin)
     yield
-    await visit.engine.database.write(_save, visit, _look(visit, labels_before))
+    await database.write(_save, visit, origin, _look(visit, labels_before))
 
 
 def _look(visit: Visit, labels_before: set[str]) -> Look | None:
@@ -60,11 +64,14 @@ def _look(visit: Visit, labels_before: set[str]) -> Look | None:
     return None
 
 
-def _save(connection: Connection, visit: Visit, look: Look | None) -> None:
-    key, origin = visit.key, origin_of(visit.signals)
-    if origin != "wake":
-        prompt = Write(installation_id=visit.known.installation_id, subject=key, lane=PROMPT, origin=origin)
-        writes.record(connection, prompt, visit.now)
+def _note_prompt(connection: Connection, visit: Visit, origin: Origin) -> None:
+    prompt = Write(installation_id=visit.known.installation_id, subject=visit.key, lane=PROMPT, origin=origin)
+    writes.record(connection, prompt, visit.now)
+
+
+def _save(connection: Connection, visit: Visit, origin: Origin, look: Look | None) -> None:
+    if origin == "person":
+        _note_prompt(connection, visit, origin)
     if look:
-        looks.save(connection, key, look)
-        looks.forget(connection, key.repository_id, look.at - REMEMBERED_FOR)
+        looks.save(connection, visit.key, look)
+        looks.forget(connection, visit.key.repository_id, look.at - REMEMBERED_FOR)

@@ -5,11 +5,12 @@ from sqlalchemy import Connection
 
 from bot.engine.reconcile import reconcile
 from bot.engine.visit import Engine
-from bot.errors import Postponed, Refused
+from bot.errors import Postponed, Refused, Uninstalled
 from bot.model.signals import now
 from bot.model.subjects import SubjectKey
 from bot.services.github.app import GitHubApp
 from bot.store import inbox, repositories
+from bot.store.repositories import KnownRepository
 
 log = structlog.get_logger()
 
@@ -21,7 +22,7 @@ async def reconcile_wherever(engine: Engine, key: SubjectKey) -> None:
         known = await engine.database.read(repositories.get, key.repository_id)
         if not (known and isinstance(engine.app, GitHubApp)):
             raise
-        installation_id = await engine.app.installation_of(known.repository)
+        installation_id = await _installation_now(engine.app, known)
         if installation_id == known.installation_id:
             # A permission is missing, which its owner may yet grant.
             raise
@@ -31,6 +32,22 @@ async def reconcile_wherever(engine: Engine, key: SubjectKey) -> None:
             return
         await engine.database.write(repositories.remember, known.repository, installation_id)
         raise Postponed("the repository has another installation now", now()) from None
+
+
+async def _installation_now(app: GitHubApp, known: KnownRepository) -> int | None:
+    """In doubt the same as before, so that no work is dropped."""
+    try:
+        if found := await app.installation_of(known.repository):
+            return found
+        # A server that lacks that endpoint answers 404 too.
+        listed = await app.repositories(known.installation_id)
+    except Uninstalled:
+        return None
+    except Refused:
+        return known.installation_id
+    return (
+        known.installation_id if any(each.repository.id == known.repository.id for each in listed) else None
+    )
 
 
 def _drop(connection: Connection, key: SubjectKey) -> None:

@@ -169,3 +169,10 @@ async def test_a_server_that_github_cannot_reach(stage, repository, github):
 
     assert "failed to connect" in problem
     assert "See that usher serve runs" in problem
+
+
+async def test_a_github_that_lists_no_deliveries(stage, repository, github):
+    stage.github.fail("GET", "/app/hook/deliveries$", status=404, times=None)
+
+    assert await github() == []
+    assert "does not list deliveries" in (await github("warning"))[0]

@@ -224,3 +224,22 @@ async def test_neither_a_busy_day_nor_a_stranger_trips_it(stage, restless):
 
     assert await paused_by(stage, restless) is None
     assert len(calls(stage, writes_only=True)) > 3 * breaker.IN_REPOSITORY
+
+
+async def test_work_that_waits_for_its_turn_does_not_trip_it(stage, monkeypatch):
+    monkeypatch.setattr(breaker, "IN_REPOSITORY", 2)
+    monkeypatch.setattr(breaker, "FOR_EACH_PROMPT", 3)
+    await pace(stage, monkeypatch, timedelta(hours=1))
+    monkeypatch.setitem(gate.LIMITS, "content", [Limit(1, 1)])
+    repository = stage.repository(JIRA)
+    issue = await open_issue(stage, repository, "A question")
+    await say(stage, issue, "/usher pause")
+    prs = [await open_pull_request(stage, repository) for _ in range(6)]
+    database = stage.server.service.database
+    # The pull requests were opened long ago, and explain nothing now.
+    await database.write(lambda connection: connection.execute(writes.delete()))
+
+    await say(stage, issue, "/usher resume")
+
+    assert await paused_by(stage, repository) is None
+    assert all(pr.labels == ["needs-jira"] for pr in prs)

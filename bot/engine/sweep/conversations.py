@@ -7,7 +7,7 @@ from datetime import timedelta
 from bot.engine.comments import comment_signal, reply_id
 from bot.engine.looks import look_at
 from bot.engine.route import SWEEP
-from bot.engine.sweep.search import Search
+from bot.engine.sweep.search import ISSUES, Search
 from bot.model.signals import Signal, digest
 from bot.model.subjects import Issue, PullRequest, SubjectKey
 from bot.services.github import snapshots
@@ -23,7 +23,7 @@ async def missed(search: Search) -> list[Signal]:
     home = search.github.repository
     subjects: list[Issue | PullRequest] = []
     if search.rules_for("issue"):
-        listed = await search.updated("/issues?state=all")
+        listed = await search.updated(ISSUES)
         subjects += [snapshots.issue(each, home) for each in listed if "pull_request" not in each]
     # With a configuration that has never been right, the check run says what is wrong with it.
     if search.rules_for("pull_request") or not search.rules_since:

@@ -61,7 +61,8 @@ async def missed(search: Search, *, has_defaults: bool) -> list[Signal]:
         return []
 
     await _date_the_rules(search)
-    if errors and errors != stored.errors:
+    # An owner's broken file is reported where it lies, not in each repository that follows it.
+    if errors and errors != stored.errors and "configuration" in files:
         return await _pushed(search, tuple({*touched, "configuration"}))
     return await _pushed(search, touched) if not is_first_sight and await _is_news(search, touched) else []
 

@@ -8,7 +8,7 @@ import structlog
 
 from bot.engine.configuration.remote import may_share
 from bot.engine.sweep.files import home_of_defaults
-from bot.engine.sweep.repository import sweep_repository
+from bot.engine.sweep.repository import glance, sweep_repository
 from bot.engine.sweep.search import Search
 from bot.engine.visit import Engine
 from bot.errors import Moved, Postponed, Refused, ServiceError, Uninstalled
@@ -29,7 +29,7 @@ _MOST_TRIES = 3
 
 
 class Round:
-    """Without `thorough`, repositories in which nothing seems to happen are mostly passed over."""
+    """Repositories in which nothing seems to happen are mostly passed over; if `thorough`, after a glance."""
 
     def __init__(
         self,
@@ -126,14 +126,16 @@ class Round:
                 self._owners_defaults[repository.owner] = await home_of_defaults(github)
             home = self._owners_defaults[repository.owner]
             has_defaults = home is not None and may_share(home, repository)
-            if self._is_worth_it(listed, watch, has_defaults):
+            is_due = self._is_due(listed, watch, has_defaults)
+            if is_due or (self._thorough and watch.configured_at):
                 search = Search.start(self._engine, github, watch, self._previous)
-                await sweep_repository(search, listed, has_defaults=has_defaults)
+                if is_due or await glance(search):
+                    await sweep_repository(search, listed, has_defaults=has_defaults)
         except (Refused, Moved) as error:
             # Renamed, removed or blocked since it was listed; the next round's list will say.
             log.info("A repository was passed over", repository=repository.full_name, reason=str(error))
 
-    def _is_worth_it(self, listed: Listed, watch: Watch, has_defaults: bool) -> bool:
+    def _is_due(self, listed: Listed, watch: Watch, has_defaults: bool) -> bool:
         if (
             watch.files is None
             or watch.pushed_at != listed.pushed_at
@@ -142,8 +144,8 @@ class Round:
             return True
         if watch.configured_at is None:
             return has_defaults
-        is_quiet = watch.open_count == listed.open_count and (
-            watch.swept_at is not None and self._started_at - watch.swept_at > _QUIET_AFTER
+        is_quiet = watch.open_count == listed.open_count and all(
+            self._started_at - at > _QUIET_AFTER for at in (watch.active_at, listed.pushed_at) if at
         )
         turn = int(self._started_at.timestamp() / self._interval.total_seconds()) + listed.repository.id
-        return self._thorough or not is_quiet or turn % _QUIET_ONES_EVERY == 0
+        return not is_quiet or turn % _QUIET_ONES_EVERY == 0

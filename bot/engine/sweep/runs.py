@@ -36,9 +36,10 @@ class _Event(NamedTuple):
 
 
 async def missed(search: Search) -> list[Signal]:
-    if not search.rules_for("ci_run"):
+    if not (rules := search.rules_for("ci_run")):
         return []
-    since = max(search.since, search.started_at - LEARNED_FOR)
+    # A run that finished before a rule was switched on left no look, even if its webhook came.
+    since = max(search.since, search.started_at - LEARNED_FOR, *map(search.arrival_of, rules))
     home, systems = search.github.repository, search.engine.ci_systems
     about = {
         "action": "completed",
@@ -49,6 +50,7 @@ async def missed(search: Search) -> list[Signal]:
         listening = {name: system for name, system in systems.items() if event.name in system.events}
         if event.at >= since and (run := finished_run(listening, event.name, about | event.payload, home.id)):
             latest[run.subject] = event
+            search.note_activity(event.at)
     seen = await search.engine.database.read(looks.latest, latest) if latest else {}
     return _signals(
         search, {key: each for key, each in latest.items() if not each.was_dealt_with(seen.get(key))}
@@ -74,7 +76,7 @@ def _signals(search: Search, events: dict[SubjectKey, _Event]) -> list[Signal]:
 async def _events(search: Search, since: datetime) -> AsyncIterator[_Event]:
     wanted = {name for system in search.engine.ci_systems.values() for name in system.events}
     runs = await search.changed(
-        "/actions/runs?status=completed&per_page=50",
+        "/actions/runs?status=completed&per_page=100",
         within="workflow_runs",
         # They are listed by when they began.
         goes_on=lambda run: moment(run["created_at"]) >= since - _LONGEST_RUN,

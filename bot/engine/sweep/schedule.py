@@ -65,11 +65,11 @@ class Sweeper:
             self._start(installation_id)
 
     async def _list(self, wishes: set[int], started_at: datetime) -> None:
-        served = {
-            each.id: each.created_at
-            for each in await self._territory.installations()
-            if not each.suspended and (each.owner is None or self._engine.settings.serves(each.owner))
-        }
+        listed, serves = await self._territory.installations(), self._engine.settings.serves
+        left_out = {each.id for each in listed if each.owner and not serves(each.owner)}
+        served = {each.id: each.created_at for each in listed if not (each.suspended or each.id in left_out)}
+        if left_out:
+            await self._engine.database.write(installations.forget, left_out)
         await self._engine.database.write(installations.note_listing, served, started_at, wishes)
         self._failures = 0
         self._owed |= served.keys() if installations.ALL in wishes else wishes

@@ -22,7 +22,14 @@ log = structlog.get_logger()
 OVERLAP = timedelta(minutes=5)
 FURTHEST_BACK = timedelta(days=30)
 
+ISSUES = "/issues?state=all"
+
 _MOST_ITEMS = 1000
+
+
+def _latest_first(path: str) -> str:
+    # No `since` in the address, which must stay the same for its ETag to count.
+    return f"{path}{'&' if '?' in path else '?'}sort=updated&direction=desc&per_page=50"
 
 
 @dataclass(kw_only=True)
@@ -35,6 +42,8 @@ class Search:
     """When the installation's last finished sweep began."""
     started_at: datetime = field(default_factory=now)
     rules_since: Mapping[str, datetime] = field(default_factory=dict)
+    has_read_a_list: bool = False
+    """And not just found it unchanged."""
 
     @classmethod
     def start(cls, engine: Engine, github: RepositoryApi, watch: Watch, previous: datetime) -> Self:
@@ -54,6 +63,15 @@ class Search:
         rules = (self.engine.rulebook.get(name) for name in self.rules_since)
         return [rule.name for rule in rules if rule and rule.functions_for(kind, merged=True)]
 
+    def arrival_of(self, rule: str) -> datetime:
+        """A time by which it was switched on."""
+        watch, read_at = self.watch, self.rules_since[rule]
+        is_newest = read_at == watch.rules_read_at
+        return (watch.rules_arrived_at if is_newest else None) or read_at.replace(microsecond=0)
+
+    def note_activity(self, at: datetime) -> None:
+        self.watch.active_at = max(self.watch.active_at or at, at)
+
     async def changed(
         self,
         path: str,
@@ -70,7 +88,7 @@ class Search:
             log.debug("A list was refused", path=path, reason=str(error))
             return []
         if page:
-            self.watch.etags[path] = page.etag or ""
+            self.watch.etags[path], self.has_read_a_list = page.etag or "", True
         items: list[Json] = []
         while page:
             items += page.data[within] if within else page.data
@@ -89,9 +107,22 @@ class Search:
         def is_recent(item: Json) -> bool:
             return moment(item.get("updated_at")) >= self.since
 
-        # No `since` in the address, which must stay the same for its ETag to count.
-        query = f"{'&' if '?' in path else '?'}sort=updated&direction=desc&per_page=50"
-        return list(filter(is_recent, reversed(await self.changed(path + query, goes_on=is_recent))))
+        recent = list(filter(is_recent, reversed(await self.changed(_latest_first(path), goes_on=is_recent))))
+        if recent:
+            self.note_activity(moment(recent[-1].get("updated_at")))
+        return recent
+
+    async def is_still_quiet(self) -> bool:
+        """Asks one list: that of issues has pull requests too, and a comment moves its subject to the top."""
+        path = _latest_first(ISSUES)
+        page = await self.github.changes(path, self.watch.etags.get(path))
+        if page is None:
+            return True
+        if any(moment(each.get("updated_at")) >= self.since for each in page.data):
+            self.has_read_a_list = True
+            return False
+        self.watch.etags[path] = page.etag or ""
+        return True
 
     async def head_of(self, ref: str) -> tuple[str, datetime] | None:
         try:

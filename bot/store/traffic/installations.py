@@ -1,13 +1,14 @@
 """For each installation: when it was last swept, and until when GitHub has shut it out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from bot.model.signals import now
 from bot.store.sql import insert_new, upsert
 from bot.store.tables import installations
+from bot.store.traffic import watches
 
 ALL = -1
 """The row about the list of installations itself."""
@@ -51,6 +52,13 @@ def note_listing(
     connection.execute(
         update(installations).where(installations.c.id.in_(granted)).values(sweep_wanted=False)
     )
+
+
+def forget(connection: Connection, ids: Collection[int]) -> None:
+    """Should they be served again, they are new: what happened meanwhile was not Usher's business."""
+    for installation_id in set(connection.scalars(select(installations.c.id))).intersection(ids):
+        watches.end_all_but(connection, [], installation_id)
+        connection.execute(delete(installations).where(installations.c.id == installation_id))
 
 
 def blocks(connection: Connection) -> dict[int, datetime]:

@@ -26,7 +26,9 @@ class Watch:
     rules_arrived_at: datetime | None = None
     """When the newest rule reached GitHub, which can be long before Usher read it."""
     swept_at: datetime | None = None
-    """The latest sweep that found anything changed."""
+    """The latest sweep in which any list was read, and not just found unchanged."""
+    active_at: datetime | None = None
+    """The time of the latest entry in those lists. An ETag can change without one, with the token."""
 
 
 def of_installation(connection: Connection, ids: list[int], installation_id: int) -> dict[int, Watch]:
