@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test demo lint packaging reference constraints
+.PHONY: run test demo lint bench packaging reference constraints
 
 run: .venv/run-ready
 	@exec $(BIN)/usher serve
@@ -17,6 +17,10 @@ lint: .venv/test-ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs Linux, Node 22 and npm. One part alone: make bench BENCH=rate
+bench: .venv/run-ready
+	$(BIN)/python -m benchmarks.speed $(BENCH)
 
 # Installs Usher as its users do, outside the checkout. Needs git and a package index.
 packaging: .venv/test-ready

@@ -19,15 +19,13 @@ class Checker:
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self._github = GitHubAPI(session, "bare", base_url=os.environ["API_URL"])
         self._tokens: dict[int, str] = {}
+        self._jwt = apps.get_jwt(app_id=os.environ["APP_ID"], private_key=os.environ["PRIVATE_KEY"])
 
     async def check(self, payload: dict) -> None:
         installation = payload["installation"]["id"]
         if installation not in self._tokens:
-            jwt = await asyncio.to_thread(
-                apps.get_jwt, app_id=os.environ["APP_ID"], private_key=os.environ["PRIVATE_KEY"]
-            )
             path = f"/app/installations/{installation}/access_tokens"
-            self._tokens[installation] = (await self._github.post(path, data=b"", jwt=jwt))["token"]
+            self._tokens[installation] = (await self._github.post(path, data=b"", jwt=self._jwt))["token"]
         await self._github.post(
             f"/repos/{payload['repository']['full_name']}/check-runs",
             data={

@@ -90,8 +90,8 @@ def scratch_folder() -> tempfile.TemporaryDirectory[str]:
 
 
 async def until(condition: Callable[[], object], what: str) -> None:
-    for _ in range(12_000):
+    for _ in range(3_000):
         if condition():
             return
-        await asyncio.sleep(0.005)
+        await asyncio.sleep(0.02)
     raise TimeoutError(f"waited a minute for {what}")

@@ -91,18 +91,20 @@ class _Jwt:
     def __init__(self, credentials: Credentials) -> None:
         self._credentials = credentials
         self._cache: TTLCache[None, str] = TTLCache(1, _JWT_SECONDS, timer=time.time)
+        self._signing = asyncio.Lock()
 
     def use(self, credentials: Credentials) -> None:
         self._credentials = credentials
         self._cache.clear()
 
     async def header(self) -> str:
-        if (header := self._cache.get(None)) is None:
-            app_id, key = str(self._credentials.app_id), self._credentials.private_key
-            # Loading an RSA key takes tens of milliseconds.
-            token = await asyncio.to_thread(get_jwt, app_id=app_id, private_key=key)
-            header = self._cache[None] = f"Bearer {token}"
-        return header
+        # Loading an RSA key takes tens of milliseconds, so installations that ask together share one.
+        async with self._signing:
+            if (header := self._cache.get(None)) is None:
+                app_id, key = str(self._credentials.app_id), self._credentials.private_key
+                token = await asyncio.to_thread(get_jwt, app_id=app_id, private_key=key)
+                header = self._cache[None] = f"Bearer {token}"
+            return header
 
     def rejected(self, header: str) -> None:
         self._cache.clear()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import zlib
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -20,7 +21,8 @@ from bot.services.github.quota import Quota
 # GitHub itself gives up on a request after 10 seconds.
 _TIMEOUT = aiohttp.ClientTimeout(total=12)
 _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(sock_connect=12, sock_read=30)
-_CACHE_BYTES = 16 << 20
+_CACHE_BYTES = 4 << 20
+_LARGEST_CACHED = 2 << 20
 _CHUNK_BYTES = 256 << 10
 _REDIRECTS = (301, 302, 307, 308)
 
@@ -30,6 +32,24 @@ class Response:
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+
+class _Cached:
+    """Compressed: GitHub's JSON is mostly addresses, and shrinks to a fifth or less."""
+
+    __slots__ = ("_body", "headers")
+
+    def __init__(self, response: Response) -> None:
+        kept = ("content-type", "etag", "link")
+        self.headers = {name: response.headers[name] for name in kept if name in response.headers}
+        self._body = zlib.compress(response.body, 1)
+
+    def size(self) -> int:
+        """With about what its headers and its key take."""
+        return len(self._body) + 1024
+
+    def response(self) -> Response:
+        return Response(200, self.headers, zlib.decompress(self._body))
 
 
 @dataclass(frozen=True)
@@ -51,9 +71,7 @@ class Transport:
     def __init__(self, session: aiohttp.ClientSession, api_url: str) -> None:
         self.session = session
         self.api_url = api_url
-        self.cache: LRUCache[tuple[object, str], Response] = LRUCache(
-            _CACHE_BYTES, getsizeof=lambda response: len(response.body) + 2048
-        )
+        self.cache: LRUCache[tuple[object, str], _Cached] = LRUCache(_CACHE_BYTES, getsizeof=_Cached.size)
 
 
 class Client(GitHubAPI):
@@ -129,13 +147,13 @@ class Client(GitHubAPI):
             headers = {**headers, "if-none-match": cached.headers["etag"]}
         response = await self._send(method, url, headers, body)
         if response.status == 304 and cached:
-            response = cached
+            response = cached.response()
         elif response.status >= 300:
             raise _error(response)
         elif response.body and _json(response.body) is None:
             raise Unavailable("GitHub's answer was not JSON")
-        elif method == "GET" and "etag" in response.headers and len(response.body) < _CACHE_BYTES // 8:
-            cache[cache_key] = response
+        elif method == "GET" and "etag" in response.headers and len(response.body) < _LARGEST_CACHED:
+            cache[cache_key] = _Cached(response)
         return response.status, response.headers, response.body
 
     async def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
