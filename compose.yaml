@@ -39,7 +39,7 @@ services:
     command: [serve, --role, worker]
 
   db:
-    image: postgres:17
+    image: postgres:15
     environment:
       POSTGRES_USER: usher
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
@@ -35,6 +36,7 @@ from bot.api import (
 )
 
 _REQUESTS = "ci.request"
+_CLOCKS_DIFFER = timedelta(minutes=1)
 _FAILED = ("failure", "timed_out")
 _MOST_ANNOTATED_JOBS = 30
 _MOST_FILES_LISTED = 3000
@@ -118,6 +120,8 @@ async def retry(pr: PullRequest, options: FlakyRetry, ctx: Context, request: Req
     runs = await ctx.runs(pr) if pr.is_open else []
     # A run that awaits a maintainer's approval has not failed, so nothing here can start it.
     failed = [run for run in runs if run.conclusion in _FAILED]
+    # A command that Usher hears late is not about what failed afterwards.
+    failed = [run for run in failed if run.updated_at <= request.at + _CLOCKS_DIFFER]
     if ctx.mode == "advise":
         yield Problem("Usher only advises in this repository, and re-runs nothing.")
     elif await ctx.is_paused():

@@ -1,14 +1,16 @@
 """Settle writes whose answer was lost to a crash or a time-out: look, and wait before concluding "no"."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import Connection
 
 from bot.engine.render import MARKER, issue_marker
+from bot.engine.route import SWEEP
 from bot.engine.visit import Visit
-from bot.errors import Postponed
+from bot.errors import Postponed, Refused
 from bot.model.details import Comment, OpenedIssue
 from bot.model.signals import Signal, digest, now
 from bot.model.state import CheckState
@@ -44,7 +46,17 @@ async def current_check(visit: Visit, sha: str) -> CheckState | None:
 
     repository_id = visit.key.repository_id
     await _settle(visit, intents.for_check(repository_id, sha), look)
-    return await visit.engine.database.read(subjects.get_check, repository_id, sha)
+    database = visit.engine.database
+    if _was_swept(visit) and not await database.read(subjects.get_check, repository_id, sha):
+        with suppress(Refused):
+            if save := await look():
+                await database.write(save)
+    return await database.read(subjects.get_check, repository_id, sha)
+
+
+def _was_swept(visit: Visit) -> bool:
+    """After a backup is restored, a sweep brings subjects that Usher has answered already."""
+    return any(signal.id.startswith(SWEEP) for signal in visit.signals)
 
 
 async def recover_comment(visit: Visit, subject: Conversation) -> None:
@@ -60,6 +72,8 @@ async def recover_comment(visit: Visit, subject: Conversation) -> None:
         await _settle(visit, intents.for_comment(visit.key), look)
     if not subject.comment_count or any(signal.event.endswith(".opened") for signal in visit.signals):
         state.comment_sought = True
+    if subject.comment_count and _was_swept(visit):
+        state.comment_sought = False
     # Usher did not see it open: it may come from another repository, or from before a lost database.
     if state.comment_id is None and not state.comment_sought and (state.standings or state.replies):
         await look()

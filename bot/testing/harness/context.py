@@ -1,6 +1,7 @@
 """A `Context` that answers from what the test gave it."""
 
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TypedDict, Unpack
 
@@ -87,7 +88,7 @@ class FakeContext:
     def remember(self, record: Record, rule: str, subject: SubjectKey) -> None:
         known = self.given.get("facts", ())
         if not any((each.kind, each.key) == (record.kind, record.key) for each in known):
-            fact = Fact(**(vars(record) | {"at": record.at or self.now}), rule=rule, subject=subject)
+            fact = Fact(**vars(replace(record, at=record.at or self.now)), rule=rule, subject=subject)
             self.given["facts"] = [*known, fact]
 
     def _ask(self, service: str, method: str) -> Given:
