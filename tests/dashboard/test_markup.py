@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from bot.web.dashboard.markup import blocks, inline
 from bot.web.dashboard.wording import percent
+from rules.flaky_report.tracking import TRACKING_MARKER
 
 PIECES = [
     *("<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "![a](https://example.org/a.png)"),
@@ -47,6 +48,10 @@ def test_ordinary_markdown_is_rendered():
 
     link = '<a href="https://example.org/a" rel="nofollow noreferrer">it</a>'
     assert rendered == f"<p><strong>Add</strong> <code>&lt;b&gt;</code> to {link}</p>\n"
+
+
+def test_the_markers_of_an_issue_of_ushers_are_not_shown():
+    assert blocks(f"<!-- usher 0a1b -->\n{TRACKING_MARKER}\nThe tests") == "<p>The tests</p>\n"
 
 
 def test_rounding_never_claims_all_or_none():

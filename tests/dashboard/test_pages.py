@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 
 from bot.model.signals import now
-from bot.model.subjects import SubjectKey
-from bot.store import decisions, switches
+from bot.model.subjects import Repository, SubjectKey
+from bot.store import decisions, repositories, switches
 from bot.store.decisions import Action, Decision
-from tests.dashboard.scene import HOME, PAGES, switch_on
+from tests.dashboard.scene import HOME, PAGES, private_repository, switch_on
 from tests.support import JIRA, open_pull_request, say
 
 
@@ -41,6 +41,16 @@ async def test_an_observed_decision_shows_its_reasons_and_the_comment_that_was_n
     comment = page.html.partition('class="prose quote"')[2]
     assert "<strong>" in comment and "MXNET-" in comment and "&lt;" not in comment
     assert "No decision fits" in (await visitor.get(f"{HOME}/decisions?show=acted")).text
+
+
+async def test_the_reply_to_a_command_is_shown_as_it_was_posted(stage, visitor):
+    await say(stage, await open_pull_request(stage, stage.repository(JIRA)), "/usher hlep")
+    listing = await visitor.sign_in(page="/repos/acme/widgets/decisions?show=withheld")
+
+    page = await visitor.get(listing.links(r"/decisions/\d")[0])
+
+    assert "Did not carry out /usher hlep" in page.text and "Because" not in page.text
+    assert 'class="prose quote"' in page.html and "`" not in page.text
 
 
 @pytest.mark.both_databases
@@ -118,6 +128,37 @@ async def test_a_private_base_is_shown_only_to_its_own_readers(stage, visitor):
 
     assert "HIDDEN" in reader.text and "follows its owner's" in reader.text
     assert "HIDDEN" not in other.html and "You cannot read its repository" in other.text
+
+
+async def test_errors_in_a_private_base_are_shown_only_to_its_own_readers(stage, visitor):
+    base = stage.repository("rules: {hidden_plan: {}}", name="acme/Base")
+    repository = stage.repository("extends: acme/base\nrules: {jira_lnk: {}}")
+    base.private = repository.private = True
+    repository.add_collaborator("alice", "read")
+    for each in (base, repository):
+        await open_pull_request(stage, each)
+    path = "/repos/acme/widgets/configuration"
+
+    reader, other = await visitor.sign_in("maintainer", path), await visitor.sign_in("alice", path)
+
+    assert "hidden_plan" in reader.text and "cannot read" not in reader.text
+    assert "hidden_plan" not in other.html and "jira_lnk" in other.text and "cannot read" in other.text
+
+
+async def test_a_base_stays_hidden_when_made_private_or_when_its_name_is_used_again(stage, visitor):
+    base = stage.repository("rules: {jira_link: {projects: [HIDDEN]}}", name="acme/base")
+    repository = stage.repository("extends: acme/base")
+    repository.add_collaborator("alice", "read")
+    await open_pull_request(stage, repository)
+    assert "HIDDEN" in (await visitor.sign_in("alice", "/repos/acme/widgets/configuration")).text
+    alices = await private_repository(stage, "acme/other", "alice")
+    await visitor.sign_in("alice")
+
+    for each in (base, alices):
+        known = Repository(id=each.id, full_name="acme/base", default_branch="main", url="", private=True)
+        await stage.server.service.database.write(repositories.remember, known, 1)
+        page = await visitor.get(f"{HOME}/configuration")
+        assert "HIDDEN" not in page.html and "You cannot read its repository" in page.text
 
 
 async def test_it_says_when_usher_is_stopped_or_has_no_configuration(stage, visitor):

@@ -65,6 +65,19 @@ async def test_someone_elses_repository_looks_like_none(stage, visitor, plans):
     assert (await visitor.get(alices.replace("north/plans", "south/notes"))).status == 404
 
 
+async def test_a_name_that_is_used_again_shows_each_person_their_own_repository(stage, visitor, plans):
+    newer = await private_repository(stage, "north/notes", "bob", title="Bob's own")
+    with stage.github.webhooks_lost():
+        newer.rename("archive")
+    plans.rename("notes")
+    await stage.settle()
+
+    alices, bobs = [await visitor.sign_in(login, "/repos/north/notes") for login in ("alice", "bob")]
+
+    assert "Secret plans" in alices.text and "Bob's own" not in alices.text
+    assert "Bob's own" in bobs.text and "Secret plans" not in bobs.text
+
+
 @pytest.mark.both_databases
 async def test_a_session_outlasts_a_restart_and_its_row_gives_nothing_away(stage, visitor, plans):
     await visitor.sign_in("alice")

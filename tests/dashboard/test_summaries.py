@@ -6,17 +6,18 @@ import re
 import pytest
 from sqlalchemy import delete
 
-from bot.flaky.api import BROKEN, SIGHTINGS
+from bot.flaky.api import BROKEN, NO_REPORT, SIGHTINGS, TicketLink, TicketReport, change
 from bot.model.outcomes import Record
 from bot.model.signals import now
 from bot.model.subjects import SubjectKey
+from bot.reading.identity import lookup_key
 from bot.store import facts, subjects
 from bot.store.dashboard import summaries, summarise
 from bot.store.tables import facts as facts_table
 from bot.web.dashboard import upkeep
 from bot.web.dashboard.background import Background
 from bot.web.dashboard.projects import Projects
-from tests.dashboard.scene import HOME, fail, register, switch_on
+from tests.dashboard.scene import HOME, fail, private_repository, register, switch_on
 from tests.support import open_pull_request
 
 TRACKING = "rules: {flaky_report: {}, jira_link: {projects: [AB]}}"
@@ -71,6 +72,52 @@ async def test_tests_are_ranked_and_each_has_its_history(visitor, repository):
     assert "3 failures in the last 90 days" in quarter.text
     for seen in ("Pull requests 3", "CI minutes 30", "OSError: busy", "Reported in #101", "linux 3 failures"):
         assert seen in month.text
+
+
+def import_ticket(connection, repository_id, key, url, test, **details):
+    report = TicketReport(link=TicketLink(key, url), query="q", reported_at=now(), **details)
+    record = change("imported", NO_REPORT, test, cause=key, at=now(), imported=report)
+    facts.add(connection, record, "flaky_report", SubjectKey(repository_id, "repository", ""), now())
+
+
+async def test_a_tests_jira_tickets_are_links_if_they_have_web_addresses(stage, visitor, repository):
+    write, url = stage.server.service.database.write, "https://jira.example.org/browse/AB-1"
+    await write(import_ticket, repository.id, "AB-1", url, "a.test_often")
+    await write(import_ticket, repository.id, "AB-2", "javascript:alert(1)", "a.test_often")
+
+    overview = await visitor.get(HOME)
+    others = [await visitor.get(path) for path in (f"{HOME}/tests", overview.links(r"/tests/\w")[0])]
+
+    for page in (overview, *others):
+        assert page.links("jira.example|javascript") == [url] and "#101 AB-1 AB-2" in page.text
+
+
+async def test_a_restricted_tickets_words_are_not_shown(stage, visitor, repository):
+    write, secret = stage.server.service.database.write, "secret.a.test_quiet"
+    restricted = {"is_confidential": True, "errors": ("secret error",)}
+    await write(import_ticket, repository.id, "AB-1", "https://jira.example.org/AB-1", secret, **restricted)
+    assert await ranking(visitor, "q=quiet") == []
+
+    await write(fail, repository.id, "a.test_quiet", 1)
+
+    assert await ranking(visitor, "q=quiet") == ["a.test_quiet"] and await ranking(visitor, "q=secret") == []
+    page = await visitor.get((await visitor.get(f"{HOME}/tests?q=quiet")).links(r"/tests/\w")[0])
+    assert "Reported in AB-1" in page.text and "secret" not in page.html
+
+
+async def test_a_test_is_not_reached_through_another_repository(stage, visitor, repository):
+    path = (await visitor.get(HOME)).links(r"/tests/\w")[0]
+    await private_repository(stage, "south/notes", "bob")
+    assert (await visitor.sign_in("bob", "/repos/south/notes/tests")).status == 200
+
+    for each in (path, path.replace("acme/widgets", "south/notes")):
+        assert (await visitor.get(each)).status == 404
+
+
+async def test_the_search_that_a_retry_links_to_finds_a_name_beyond_ascii(stage, visitor, repository):
+    await stage.server.service.database.write(register, repository.id, 200, "a.test_Größe")
+
+    assert await ranking(visitor, f"q={lookup_key('a.test_Größe')}") == ["a.test_Größe"]
 
 
 async def test_only_what_changed_is_worked_out_again_even_after_a_restart(

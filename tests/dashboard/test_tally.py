@@ -82,6 +82,18 @@ async def test_a_request_is_answered_only_by_words_that_supply_what_was_missing(
     assert "All 5 Answered 2 Closed 1 Dropped 2" in (await visitor.get(f"{HOME}/requests")).text
 
 
+@pytest.mark.both_databases
+async def test_a_request_goes_with_its_deleted_issue(stage, visitor):
+    repository = stage.repository(ASKING, stories.FILES)
+    _kept, deleted = [await poor_report(stage, repository) for _ in range(2)]
+    deleted.delete()
+    await stage.settle()
+
+    page = await visitor.sign_in(page="/repos/acme/widgets/requests")
+
+    assert "All 1 Waiting 1" in page.text and page.links("number=") == [f"{HOME}/decisions?number=1"]
+
+
 async def test_what_was_only_observed_or_refused_is_not_counted(stage, visitor):
     observing = "rules: {issue_template: {mode: observe, environment: [os]}, flaky_retry: {known: [%s]}}"
     repository = stage.repository(observing % stories.FLAKY_TEST, stories.FILES)

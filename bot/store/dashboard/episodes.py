@@ -14,6 +14,7 @@ from sqlalchemy import (
     Integer,
     cast,
     func,
+    literal,
     literal_column,
     select,
     update,
@@ -21,6 +22,7 @@ from sqlalchemy import (
 
 from bot.model.subjects import SubjectKey
 from bot.store.sql import from_json, insert_new, to_json
+from bot.store.tables import subjects
 from bot.store.tables.dashboard import episodes
 
 Kind = Literal["retry", "request"]
@@ -134,4 +136,13 @@ def _this(repository_id: int, kind: Kind, key: str) -> list[ColumnElement[bool]]
 
 
 def _since(repository_id: int, kind: Kind, since: datetime) -> list[ColumnElement[bool]]:
-    return [episodes.c.repository_id == repository_id, episodes.c.kind == kind, episodes.c.opened_at >= since]
+    own = [episodes.c.repository_id == repository_id, episodes.c.kind == kind, episodes.c.opened_at >= since]
+    return [*own, _issue_is_still_there(repository_id)] if kind == "request" else own
+
+
+def _issue_is_still_there(repository_id: int) -> ColumnElement[bool]:
+    """One that was deleted or transferred would be waiting for ever."""
+    gone = select(subjects.c.subject).where(
+        subjects.c.repository_id == repository_id, subjects.c.gone_at.is_not(None)
+    )
+    return literal(str(SubjectKey(repository_id, "issue", ""))).concat(episodes.c.key).not_in(gone)

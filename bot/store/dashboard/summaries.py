@@ -134,5 +134,9 @@ def by_id(connection: Connection, repository_id: int, ids: Sequence[str]) -> lis
 
 
 def _matching(repository_id: int, search: str) -> list[ColumnElement[bool]]:
-    words = (_table.test.icontains(word, autoescape=True) for word in search.split())
+    # SQLite folds only the case of ASCII letters; the topic is the test's last word, folded in full.
+    words = (
+        _table.test.icontains(word, autoescape=True) | (_table.topic == word.casefold())
+        for word in search.split()
+    )
     return [_table.repository_id == repository_id, *words]

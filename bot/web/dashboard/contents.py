@@ -18,7 +18,7 @@ from bot.web.dashboard import wording
 from bot.web.dashboard.charts import Chart, chart, start_of
 from bot.web.dashboard.choices import PER_PAGE, Choices, whole_number
 from bot.web.dashboard.gate import Visitor
-from bot.web.dashboard.projects import Project, listed, readable_id
+from bot.web.dashboard.projects import Project, is_closed_to, listed
 from bot.web.dashboard.site import not_found
 from bot.web.dashboard.wording import Term
 
@@ -161,18 +161,32 @@ def configuration(connection: Connection, asked: Asked) -> Values:
     hidden = [
         source
         for source in in_force.sources
-        if source.private
-        and visitor.repositories is not None
-        and readable_id(connection, source.repository, visitor) is None
+        if source.repository
+        and is_closed_to(visitor, connection, source.repository, was_private=source.private)
     ]
     rules = in_force.configuration.rules if in_force.configuration else {}
     return {
         "hidden": hidden,
+        "errors": _errors_to_show(connection, asked),
         "rules": [
             (asked.rulebook[name], [] if hidden else [*_settings(each)]) for name, each in rules.items()
         ],
         "unused": [rule for name, rule in sorted(asked.rulebook.items()) if name not in rules],
     }
+
+
+def _errors_to_show(connection: Connection, asked: Asked) -> list[str]:
+    """An error begins with its file's name, and may quote that file, even one that was never in force."""
+    stored, errors = asked.project.stored, asked.project.in_force.errors
+    if not (stored and errors):
+        return list(errors)
+    others = {*stored.watched, *(each.repository.lower() for each in stored.sources if each.repository)}
+    closed = tuple(
+        f"{name}:"
+        for name in others
+        if is_closed_to(asked.visitor, connection, name, was_private=stored.confidential)
+    )
+    return [each for each in errors if not each.lower().startswith(closed)]
 
 
 def _settings(options: Options, within: str = "") -> Iterator[tuple[str, str, bool]]:

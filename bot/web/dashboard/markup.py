@@ -7,8 +7,8 @@ from markdown_it.rules_core import StateCore
 from markupsafe import Markup
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/\\]\S*", re.IGNORECASE)
-# The two pieces of HTML that Usher itself puts around a comment.
-_FRAME = re.compile(r"\A<!-- usher[ \w]* -->\n|\n\n<sub>[^\n<]*</sub>\Z")
+# The HTML that Usher itself puts around a comment or an issue.
+_FRAME = re.compile(r"\A(<!-- [ \w-]+ -->\n)+|\n\n<sub>[^\n<]*</sub>\Z")
 
 
 def web_address(url: str | None) -> str:

@@ -13,6 +13,7 @@ from bot.model.signals import now
 from bot.model.subjects import Repository
 from bot.service import Service
 from bot.store import repositories, switches
+from bot.store.dashboard import names
 from bot.store.dashboard.summarise import Scope
 from bot.store.repositories import StoredConfiguration
 from bot.web.dashboard.gate import Visitor
@@ -44,8 +45,9 @@ class Projects:
         self._parse = lru_cache(256)(self._read_sources)
 
     def named(self, connection: Connection, full_name: str, visitor: Visitor) -> Project | None:
-        repository_id = readable_id(connection, full_name, visitor)
-        return None if repository_id is None else self.get(connection, repository_id)
+        """None alike for a repository that is unknown, and for one that the visitor may not read."""
+        readable = [each for each in names.bearers(connection, full_name) if visitor.may_read(each)]
+        return self.get(connection, max(readable)) if readable else None
 
     def get(self, connection: Connection, repository_id: int) -> Project | None:
         found = next(iter(listed(connection, [repository_id])), None)
@@ -64,10 +66,13 @@ class Projects:
         return in_force_from(stored, self.rulebook)
 
 
-def readable_id(connection: Connection, full_name: str, visitor: Visitor) -> int | None:
-    """None alike for a repository that is unknown, and for one that the visitor may not read."""
-    repository_id = repositories.id_of(connection, full_name)
-    return repository_id if repository_id is not None and visitor.may_read(repository_id) else None
+def is_closed_to(visitor: Visitor, connection: Connection, full_name: str, *, was_private: bool) -> bool:
+    """Whether to hide what was read from there. Of several with that name, any may be the one."""
+    if visitor.repositories is None:
+        return False
+    bearers = names.bearers(connection, full_name)
+    is_private = was_private or any(bearers.values())
+    return is_private and not (bearers and all(map(visitor.may_read, bearers)))
 
 
 def listed(connection: Connection, ids: Sequence[int]) -> list[Listed]:

@@ -119,5 +119,7 @@ def subject_name(decision: Decision) -> str:
 
 def has_markdown(action: Action) -> bool:
     """Whether its details are something that Usher wrote, or would have. Others' are plain text."""
+    if action.what.startswith("carry out /usher "):
+        return True
     is_writing = action.what == "comment" or action.what.startswith("open the issue ")
     return is_writing and action.result in ("done", "observed")
