@@ -10,7 +10,8 @@ demo: .venv/run-ready
 	@exec $(BIN)/usher demo
 
 test: .venv/test-ready
-	$(BIN)/pytest -q -n auto $(PYTEST_FLAGS)
+	@$(BIN)/python -m compileall -q bot rules # for the many processes that the tests start
+	$(BIN)/pytest -q -n auto --dist worksteal $(PYTEST_FLAGS)
 
 lint: .venv/test-ready
 	$(BIN)/ruff check .

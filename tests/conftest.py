@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -60,6 +61,21 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
         metafunc.parametrize("database_url", DATABASES, indirect=True)
+
+
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for timers, so there are more workers than processors."""
+    return min(2 * (os.cpu_count() or 1), 8)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest go first."""
+    items.sort(key=lambda item: item.path.name != "test_storm.py")
+
+
+def pytest_collection_finish():
+    # Else each full collection walks through all the tests and all that they import.
+    gc.freeze()
 
 
 def pytest_sessionfinish(session):

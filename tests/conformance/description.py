@@ -1,5 +1,6 @@
 """An OpenAPI description, and JSON checked against its schemas."""
 
+import gc
 import json
 import re
 from collections.abc import Iterator
@@ -35,6 +36,8 @@ class Description:
     def __init__(self, file: Path) -> None:
         self.document = json.loads(file.read_bytes(), object_hook=_spell_out_nullable)
         self._validator = Draft202012Validator(self.document, format_checker=_FORMATS)
+        # It is large and lives to the end, so the collector need not visit it.
+        gc.freeze()
 
     def resolve(self, node: Schema) -> Schema:
         while "$ref" in node:
