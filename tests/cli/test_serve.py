@@ -80,7 +80,7 @@ async def test_with_no_credentials_it_prints_the_setup_address(launch):
     assert "Create your GitHub App" in page
 
 
-async def test_sigterm_lets_the_running_job_finish_and_the_log_names_its_delivery(github, app, repository, serve):
+async def test_sigterm_lets_the_job_finish_and_the_log_names_its_delivery(github, app, repository, serve):
     process = await serve()
     slow = github.fail("POST", "/check-runs$", status=None, delay=1)
     pr = repository.open_pull_request(author="contributor", title="Add a layer")
