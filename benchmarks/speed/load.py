@@ -31,7 +31,7 @@ class Log:
 async def run(rounds: int, seconds: float = SECONDS) -> None:
     timed = partial(measure, seconds=seconds)
     contenders = {
-        "Probot": partial(timed, servers.probot),
+        "Probot, with no request log": partial(timed, servers.probot),
         "Usher, evaluating": partial(timed, servers.usher),
         f"Usher, evaluating, {LOGS} logs": partial(timed, servers.usher, reading=LOGS),
         f"Usher, evaluating, {LOGS} logs, Jira": partial(timed, servers.usher, reading=LOGS, jira=True),

@@ -15,12 +15,16 @@ from bot.store.tables import signals
 
 WARM_UP, SECONDS = 2, 3
 NO_ANSWER = 3600
+_PROBOTS = {"Probot, as it comes": "info", "Probot, with no request log": "warn"}
 
 
 async def run(rounds: int, postgresql: str | None) -> None:
     contenders = {
         "aiohttp and gidgethub": partial(measure, servers.bare),
-        "Probot": partial(measure, servers.probot),
+        **{
+            name: partial(measure, partial(servers.probot, log_level=level))
+            for name, level in _PROBOTS.items()
+        },
         "Usher, workers waiting": partial(measure, servers.usher),
         "Usher, workers evaluating": partial(measure, servers.usher, evaluating=True),
     }
@@ -29,7 +33,10 @@ async def run(rounds: int, postgresql: str | None) -> None:
         contenders["Usher, PostgreSQL, --role web"] = partial(measure, web, database_url=postgresql)
     medians = await compare(f"Acknowledgements on {CONNECTIONS} connections", contenders, rounds)
     for name in [name for name in medians if name.startswith("Usher")]:
-        print(f"  {name}: {medians[name]['a second'] / medians['Probot']['a second']:.2f} times Probot")
+        ratios = [
+            f"{medians[name]['a second'] / medians[each]['a second']:.2f} times {each}" for each in _PROBOTS
+        ]
+        print(f"  {name}: {'; '.join(ratios)}")
 
 
 async def measure(

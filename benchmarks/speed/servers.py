@@ -12,9 +12,10 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.speed.scene import Scene
+from benchmarks.speed.scene import Scene, until
 
 HERE = Path(__file__).parent
+_GREETING = re.compile(r"istening on (http://[\d.:]+)\n")
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,13 @@ def usher(scene: Scene, role: str = "all") -> Running:
     return _running(scene, [sys.executable, "-m", "bot", "serve", "--role", role], settings)
 
 
-def probot(scene: Scene) -> Running:
+def probot(scene: Scene, log_level: str = "warn") -> Running:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         # Probot takes port 0 for "not set".
         port = probe.getsockname()[1]
     settings = {
         "NODE_ENV": "production",
-        "LOG_LEVEL": "warn",
+        "LOG_LEVEL": log_level,
         "HOST": "127.0.0.1",
         "PORT": str(port),
         "WEBHOOK_PATH": "/webhook",
@@ -100,16 +101,15 @@ async def _running(scene: Scene, command: list[str], settings: dict[str, str]) -
     log = scene.folder / "server.log"
     # Nothing else is inherited: no real address or token can slip in.
     environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(HERE.parents[1])} | settings
-    with log.open("wb") as errors:
+    with log.open("wb") as output:
         process = await asyncio.create_subprocess_exec(
-            *command, cwd=scene.folder, env=environment, stdout=subprocess.PIPE, stderr=errors
+            *command, cwd=scene.folder, env=environment, stdout=output, stderr=output
         )
     try:
-        assert process.stdout
-        greeting = (await asyncio.wait_for(process.stdout.readline(), 120)).decode()
-        if "http://" not in greeting:
-            raise RuntimeError(f"{command} did not start: {greeting}{log.read_text()}")
-        scene.app.webhook_url = f"{greeting.split()[-1]}/webhook"
+        await until(lambda: process.returncode is not None or _GREETING.search(log.read_text()), "a server")
+        if not (greeting := _GREETING.search(log.read_text())):
+            raise RuntimeError(f"{command} did not start: {log.read_text()}")
+        scene.app.webhook_url = f"{greeting[1]}/webhook"
         yield Server(process, scene.app.webhook_url, stores="USHER_DATABASE_URL" in settings)
     finally:
         with suppress(ProcessLookupError):

@@ -1,6 +1,7 @@
 """`usher serve`."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -89,6 +90,9 @@ async def _serve(
         observed=observed,
         read_settings=read_settings,
     ) as server:
+        # Each full collection would walk all that has been imported, while webhooks wait.
+        gc.collect()
+        gc.freeze()
         print(_greeting(server), flush=True)
         await stop.wait()
 

@@ -65,7 +65,7 @@ class SqliteAddress:
     def _connect(self, timeout: float) -> sqlite3.Connection:
         # With no isolation level the driver leaves BEGIN to us, which makes migrations atomic too.
         connection = sqlite3.connect(
-            self.path, timeout=timeout, isolation_level=None, check_same_thread=False
+            self.path, timeout=timeout, isolation_level=None, check_same_thread=False, cached_statements=256
         )
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute(f"PRAGMA synchronous={'FULL' if self.durable else 'OFF'}")

@@ -1,26 +1,22 @@
 """Signals, from their arrival until a job has dealt with them. A repeated id is dropped."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from datetime import datetime
 from functools import cache
 from itertools import compress
 
-from sqlalchemy import Connection, Executable, Subquery, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Insert, Subquery, delete, func, select, update
 
 from bot.model.signals import Delivery, Signal
-from bot.model.subjects import Repository, SubjectKey
-from bot.store import repositories, tables
+from bot.model.subjects import SubjectKey
+from bot.store import repositories
+from bot.store.bulk import insert_all
 from bot.store.sql import from_json, insert_for, to_json
 from bot.store.tables import signals
 from bot.store.text import short_key
 
 _IDS_AT_ONCE = 900
 _WAITING = signals.c.handled.is_(False)
-_DESCRIPTION = [field.name for field in fields(Repository)]
-_KNOWN = select(*(tables.repositories.c[name] for name in ("installation_id", *_DESCRIPTION))).where(
-    tables.repositories.c.id.in_(bindparam("ids", expanding=True))
-)
 
 
 def receive(connection: Connection, delivery: Delivery) -> bool:
@@ -31,19 +27,11 @@ def receive_all(connection: Connection, deliveries: Sequence[Delivery]) -> list[
     """Say of each whether it is new. Webhooks wait for this, so it is two statements for any number."""
     are_new = add_all(connection, [delivery.signal for delivery in deliveries])
     new = list(compress(deliveries, are_new))
-    _remember_repositories(connection, {delivery.repository.id: delivery for delivery in new})
+    repositories.remember_all(connection, [(each.repository, each.installation_id) for each in new])
     # Before the 202, so that whatever arrives next is judged by the new files.
     for repository_id in {each.repository.id for each in new if each.signal.outdates_files}:
         repositories.mark_files_changed(connection, repository_id)
     return are_new
-
-
-def _remember_repositories(connection: Connection, latest: dict[int, Delivery]) -> None:
-    stored = {row.id: tuple(row) for row in connection.execute(_KNOWN, {"ids": list(latest)})}
-    for repository_id, delivery in latest.items():
-        heard = (delivery.installation_id, *(getattr(delivery.repository, name) for name in _DESCRIPTION))
-        if stored.get(repository_id) != heard:
-            repositories.remember(connection, delivery.repository, delivery.installation_id)
 
 
 def add(connection: Connection, signal: Signal) -> bool:
@@ -51,8 +39,6 @@ def add(connection: Connection, signal: Signal) -> bool:
 
 
 def add_all(connection: Connection, arrived: Sequence[Signal]) -> list[bool]:
-    if not arrived:
-        return []
     rows = [
         {
             "id": signal.id,
@@ -65,14 +51,19 @@ def add_all(connection: Connection, arrived: Sequence[Signal]) -> list[bool]:
         }
         for signal in arrived
     ]
-    added = dict.fromkeys(connection.scalars(_add_new(connection.dialect.name), rows), True)
+    count = insert_all(connection, _add_new(connection.dialect.name), rows)
+    if count == len(rows):
+        return [True] * count
+    # Writes run one at a time, so the latest rows are these.
+    latest = select(signals.c.id).order_by(signals.c.position.desc()).limit(count)
+    added = dict.fromkeys(connection.scalars(latest), True)
     # Of two with one id, only the first is new.
     return [added.pop(short_key(signal.id), False) for signal in arrived]
 
 
 @cache
-def _add_new(dialect: str) -> Executable:
-    return insert_for(dialect, signals).on_conflict_do_nothing().returning(signals.c.id)
+def _add_new(dialect: str) -> Insert:
+    return insert_for(dialect, signals).on_conflict_do_nothing()
 
 
 def drop_timers(connection: Connection, subject: SubjectKey, prefix: str, after: datetime) -> None:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Executable,
+    Insert,
     and_,
     bindparam,
     case,
@@ -29,6 +29,7 @@ from sqlalchemy import (
 from bot.model.signals import Signal, now
 from bot.model.subjects import SubjectKey
 from bot.store import inbox
+from bot.store.bulk import insert_all
 from bot.store.sql import insert_for
 from bot.store.tables import jobs, repositories
 
@@ -127,12 +128,11 @@ def enqueue(connection: Connection, wanted: Iterable[tuple[SubjectKey, datetime,
         }
         for key, (at, priority) in merged.items()
     ]
-    if rows:
-        connection.execute(_enqueue(connection.dialect.name), rows)
+    insert_all(connection, _enqueue(connection.dialect.name), rows)
 
 
 @cache
-def _enqueue(dialect: str) -> Executable:
+def _enqueue(dialect: str) -> Insert:
     statement = insert_for(dialect, jobs)
     new = statement.excluded
     is_sooner = or_(jobs.c.due_at.is_(None), new.due_at < jobs.c.due_at)

@@ -1,15 +1,17 @@
 """The repositories that Usher has heard from, and the configuration last read from each."""
 
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Text, cast, func, select, update
+from sqlalchemy import Connection, Insert, Text, cast, func, or_, select, update
 
 from bot.model.options import Source
 from bot.model.subjects import Repository
-from bot.store.sql import from_json, to_json, upsert
+from bot.store.bulk import insert_all
+from bot.store.sql import from_json, insert_for, to_json
 from bot.store.subjects import with_red_check
 from bot.store.tables import repositories, subjects
 
@@ -47,9 +49,25 @@ class KnownRepository:
 
 
 def remember(connection: Connection, repository: Repository, installation_id: int) -> None:
-    upsert(
-        connection, repositories, asdict(repository) | {"installation_id": installation_id}, files_version=0
-    )
+    remember_all(connection, [(repository, installation_id)])
+
+
+def remember_all(connection: Connection, heard: Iterable[tuple[Repository, int]]) -> None:
+    """Each with its installation. The last word on a repository counts."""
+    rows = {
+        repository.id: vars(repository) | {"installation_id": installation_id, "files_version": 0}
+        for repository, installation_id in heard
+    }
+    insert_all(connection, _remember(connection.dialect.name), list(rows.values()))
+
+
+@cache
+def _remember(dialect: str) -> Insert:
+    statement = insert_for(dialect, repositories)
+    names = ["installation_id", *(each.name for each in fields(Repository) if each.name != "id")]
+    changes = {name: statement.excluded[name] for name in names}
+    differs = or_(*(repositories.c[name] != new for name, new in changes.items()))
+    return statement.on_conflict_do_update(index_elements=["id"], set_=changes, where=differs)
 
 
 def mark_files_changed(connection: Connection, repository_id: int) -> None:

@@ -12,6 +12,8 @@ from bot.store.base_queue import REPAIR_SECONDS, BaseQueue
 from bot.store.jobs import Job, Priority
 from bot.store.queue import Handler
 
+# Each webhook nudges, and would otherwise wait for a look at the schedule that finds no free slot.
+_BETWEEN_VAIN_LOOKS = 0.01
 _FRONT = (
     select(tables.jobs.c.subject)
     .where(jobs.IN_LINE, tables.jobs.c.priority == bindparam("line"))
@@ -36,6 +38,8 @@ class SqliteQueue(BaseQueue):
                     task = asyncio.create_task(self._run(job, handler))
                     task.add_done_callback(lambda _: self._nudge.set())
                     running[task] = job.priority
+                if not claimed:
+                    await asyncio.sleep(_BETWEEN_VAIN_LOOKS)
                 await self._wait_for_nudge(again_at)
         finally:
             await self._wind_down(set(running))

@@ -1,9 +1,12 @@
 """Put the routes and the service together, and listen."""
 
+import asyncio
 import os
 import secrets
+import socket
+import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,6 +21,11 @@ from bot.settings import Settings
 from bot.store.queue import Pacing
 from bot.web import dashboard, health, webhook
 from bot.web.setup import Setup
+
+# GitHub connects anew for each webhook, and uvloop accepts one connection a turn from each listener.
+# While jobs keep the turns long, a single listener falls behind until the system resets connections.
+_LISTENERS = 1 if sys.platform == "win32" else 16
+_BACKLOG = 1024
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,13 @@ def _add_public_routes(application: web.Application, service: Service, setup: Se
 async def _listen(runner: web.AppRunner, settings: Settings) -> str:
     host = settings.host
     try:
-        await web.TCPSite(runner, host, settings.port).start()
+        loop = asyncio.get_running_loop()
+        with closing(
+            await loop.create_server(asyncio.Protocol, host, settings.port, start_serving=False)
+        ) as bound:
+            for each in [*bound.sockets] * _LISTENERS:
+                copy = socket.fromfd(each.fileno(), each.family, each.type)
+                await web.SockSite(runner, copy, backlog=_BACKLOG).start()
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise UsageError(

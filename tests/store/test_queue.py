@@ -55,6 +55,17 @@ async def test_deliveries_that_arrive_together_are_each_stored_once(queue, datab
     assert await queue.backlog() == Backlog(0, 2, 0)
 
 
+async def test_a_crowd_of_deliveries_is_told_from_its_repeats(queue, database):
+    keys = issues(1, 100)
+    await asyncio.gather(*(queue.accept(delivery(key, id=str(key))) for key in keys[::3]))
+
+    are_new = await asyncio.gather(*(queue.accept(delivery(key, id=str(key))) for key in keys))
+
+    assert are_new == [number % 3 != 0 for number in range(100)]
+    assert [len(await database.read(inbox.due, key, now())) for key in keys] == [1] * 100
+    assert await queue.backlog() == Backlog(0, 100, 0)
+
+
 async def test_a_subject_rests_between_runs_unless_the_signal_is_urgent(queue_with):
     queue, runs = queue_with(rest=HOUR), []
     async with working(queue, recorder(runs)):

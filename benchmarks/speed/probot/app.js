@@ -2,4 +2,4 @@
 import { run } from "probot";
 
 const server = await run((app) => app.on("pull_request", async () => {}));
-console.log(`Probot ${server.version} on Node ${process.version} is listening on http://127.0.0.1:${server.port}`);
+console.log(`Listening on http://127.0.0.1:${server.port}`);

@@ -150,9 +150,9 @@ class Client(GitHubAPI):
             response = cached.response()
         elif response.status >= 300:
             raise _error(response)
-        elif response.body and _json(response.body) is None:
+        elif response.body and (data := _json(response.body)) is None:
             raise Unavailable("GitHub's answer was not JSON")
-        elif method == "GET" and "etag" in response.headers and len(response.body) < _LARGEST_CACHED:
+        elif method == "GET" and response.body and _may_be_cached(url, response, data):
             cache[cache_key] = _Cached(response)
         return response.status, response.headers, response.body
 
@@ -191,6 +191,13 @@ class Client(GitHubAPI):
             ) from None
         metrics.github_requests.labels(method, response.status).inc()
         return Response(response.status, response.headers, content)
+
+
+def _may_be_cached(url: str, response: Response, data: Any) -> bool:
+    # A full last page keeps its ETag when another appears behind it.
+    is_full = isinstance(data, list) and str(len(data)) == URL(url).query.get("per_page", "30")
+    may_hide_a_page = is_full and 'rel="next"' not in response.headers.get("link", "")
+    return "etag" in response.headers and len(response.body) < _LARGEST_CACHED and not may_hide_a_page
 
 
 def _json(body: bytes) -> Any:
