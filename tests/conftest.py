@@ -1,9 +1,12 @@
 import gc
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bot.store.address import SqliteAddress
+from bot.store.migrations import bring_up_to_date
 from bot.testing.stage import staged
 from tests.conformance import openapi
 from tests.postgres import running_postgres
@@ -38,10 +41,20 @@ def database_url(request, tmp_path):
             yield url
 
 
+@pytest.fixture(scope="session")
+def empty_sqlite(tmp_path_factory):
+    """Copying it is quicker than migrating."""
+    path = tmp_path_factory.mktemp("empty") / "usher.db"
+    bring_up_to_date(SqliteAddress(path))
+    return path
+
+
 @pytest.fixture
-async def stage(tmp_path, database_url):
+async def stage(tmp_path, database_url, empty_sqlite):
     """The real server and a simulated GitHub, whose traffic must fit the published descriptions."""
     shared = None if database_url.startswith("sqlite") else database_url
+    if not (shared or (tmp_path / "usher.db").exists()):
+        shutil.copy(empty_sqlite, tmp_path)
     async with staged(tmp_path, database_url=shared) as stage:
         yield stage
     if openapi.PACKAGES.is_dir():
@@ -76,6 +89,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     # Else each full collection walks through all the tests and all that they import.
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_sessionfinish(session):

@@ -88,7 +88,7 @@ class Stage:
                 is_busy = backlog.running or backlog.due or (later_too and soon)
                 if not is_busy and delivered == len(self.github.deliveries):
                     return
-                await asyncio.sleep(0.01)
+                await asyncio.sleep(0.025)
 
 
 @asynccontextmanager

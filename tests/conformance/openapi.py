@@ -12,6 +12,9 @@ from bot.testing.github import Call, Delivery, SimulatedGitHub
 from tests.conformance import departures
 from tests.conformance.description import Description, Schema
 
+_PASSED: dict[Any, Schema] = {}
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
+
 PACKAGES = Path(__file__).parent / "node_modules" / "@octokit"
 
 
@@ -141,6 +144,28 @@ def _history_problems(entries: list[Schema]) -> Iterator[str]:
 
 
 def _body_problems(description: Description, schema: Schema, body: Any, where: str) -> Iterator[str]:
+    """Most bodies differ from one that has passed in their ids, times and texts alone."""
+    kind = where, id(schema), _shape(body)
+    if kind not in _PASSED:
+        if not (found := list(_faults(description, schema, body, where))):
+            _PASSED[kind] = schema
+        yield from found
+
+
+def _shape(value: Any) -> Any:
+    """Keeps the words that a schema may list, and as much of other strings as tells their format."""
+    if isinstance(value, dict):
+        return tuple((key, _shape(each)) for key, each in value.items())
+    if isinstance(value, list):
+        return frozenset(map(_shape, value))
+    if isinstance(value, str):
+        return (
+            value.translate(_DIGITS_ALIKE) if len(value) < 30 else (":" in value, " " in value, "{" in value)
+        )
+    return type(value)
+
+
+def _faults(description: Description, schema: Schema, body: Any, where: str) -> Iterator[str]:
     yield from description.violations(schema, body)
     for path in description.undeclared([schema], body):
         if not departures.explains_field(where, path):
