@@ -36,7 +36,7 @@ async def main(arguments: argparse.Namespace) -> None:
         "rate": lambda: rate.run(rounds, arguments.postgresql),
         "load": lambda: load.run(rounds, arguments.seconds),
         "checks": lambda: feedback.run_checks(rounds),
-        "edits": lambda: feedback.run_edits(rounds),
+        "edits": feedback.run_edits,
         "history": lambda: history.run(rounds),
     }
     for name in chosen:

@@ -29,12 +29,12 @@ async def run_checks(rounds: int) -> None:
     await compare("From a new pull request to its check run, with answers in 50 ms", contenders, rounds)
 
 
-async def run_edits(rounds: int) -> None:
+async def run_edits() -> None:
     contenders = {
         "aiohttp and gidgethub, no rules": partial(measure_edits, _BARE),
         "Usher": partial(measure_edits, servers.usher),
     }
-    await compare(f"{EDITS} edits of a title within {WITHIN} s", contenders, rounds)
+    await compare(f"{EDITS} edits of a title within {WITHIN} s, once", contenders, rounds=1)
 
 
 async def measure_checks(start: Callable[[Scene], servers.Running], *, jira: bool = False) -> Figures:

@@ -6,7 +6,7 @@ from functools import partial
 
 from benchmarks.logs import BUILD_LINES, STAMP, chunks, repeated
 from benchmarks.speed import servers
-from benchmarks.speed.rate import require_stored
+from benchmarks.speed.rate import NO_ANSWER, require_stored
 from benchmarks.speed.rounds import Figures, compare
 from benchmarks.speed.scene import Scene, new_scene, until
 from benchmarks.speed.sender import milliseconds, steady
@@ -32,27 +32,27 @@ async def run(rounds: int, seconds: float = SECONDS) -> None:
     timed = partial(measure, seconds=seconds)
     contenders = {
         "Probot, with no request log": partial(timed, servers.probot),
-        "Usher, evaluating": partial(timed, servers.usher),
-        f"Usher, evaluating, {LOGS} logs": partial(timed, servers.usher, reading=LOGS),
-        f"Usher, evaluating, {LOGS} logs, Jira": partial(timed, servers.usher, reading=LOGS, jira=True),
+        "Usher, reading logs": partial(timed, servers.usher, latency=NO_ANSWER),
+        "Usher, reading logs and evaluating": partial(timed, servers.usher),
+        "The same with Jira": partial(timed, servers.usher, jira=True),
     }
     await compare(f"Acknowledgements at {RATE} a second, and resident memory", contenders, rounds)
 
 
 async def measure(
-    start: Callable[[Scene], servers.Running], *, seconds: float, reading: int = 0, jira: bool = False
+    start: Callable[[Scene], servers.Running], *, seconds: float, latency: float = 0.05, jira: bool = False
 ) -> Figures:
     async with new_scene(jira=jira) as scene:
         async with start(scene) as server:
             await asyncio.sleep(0.5)
             at_rest = server.megabytes()
             scene.install()
-            logs = [Log() for _ in range(reading)]
+            logs = [Log() for _ in range(LOGS if server.stores else 0)]
             for log in logs:
                 pr = scene.open_pull_request()
                 pr.repository.finish_run(pr, jobs=[Job("linux", "failure", log=log)])
             await until(lambda: all(log.sent for log in logs), "the logs to be asked for")
-            scene.set_latency(0.05)
+            scene.set_latency(latency)
             webhooks, read_before = scene.webhooks(), sum(log.sent for log in logs)
             answers = await steady(server.url, webhooks, seconds, RATE)
             figures = {
