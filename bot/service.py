@@ -104,9 +104,13 @@ class Service:
         self._keep("Reading the credentials", partial(self._follow_credentials, read_settings))
 
     async def stop(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        running = set(self._tasks)
+        # A library can lose a cancellation, and a database can hang; neither may keep the process alive.
+        for patience in (self._pacing.grace.total_seconds() + 4, 1, 1):
+            for task in running:
+                task.cancel()
+            if running:
+                _, running = await asyncio.wait(running, timeout=patience)
         if self.jira:
             self.jira.close()
 

@@ -11,6 +11,7 @@ from datetime import timedelta
 from subprocess import PIPE
 
 import pytest
+from procrastinate.manager import JobManager
 from procrastinate.schema import SchemaManager
 from sqlalchemy import text
 
@@ -291,3 +292,24 @@ async def test_replicas_that_start_together_migrate_once(postgres):
             assert [await first.wait(), await second.wait()] == [0, 0]
 
         assert len(postgres.execute("SELECT * FROM alembic_version", url)) == 1
+
+
+async def test_a_cancellation_that_the_driver_loses_still_ends_the_worker(database_url, monkeypatch):
+    register, registering = JobManager.register_worker, asyncio.Event()
+
+    async def lose_it(manager):
+        registering.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Future()
+        return await register(manager)
+
+    monkeypatch.setattr(JobManager, "register_worker", lose_it)
+    database = await Database.open(database_url)
+    worker = asyncio.create_task(queue_for(database, BRISK).work(None, 1))
+    await registering.wait()
+
+    worker.cancel()
+    ended, _ = await asyncio.wait([worker], timeout=30)
+
+    await database.close()
+    assert ended

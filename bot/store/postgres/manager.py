@@ -13,6 +13,12 @@ from bot.store.base_queue import POLL_SECONDS
 from bot.store.jobs import Priority, open_priorities
 
 
+def heed_cancellation() -> None:
+    """Before Python 3.12, a cancellation that comes together with psycopg's answer is lost."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
+
+
 class Manager(JobManager):
     def __init__(self, connector: BaseConnector, slots: int) -> None:
         super().__init__(connector)
@@ -28,6 +34,7 @@ class Manager(JobManager):
             await self.unregister_worker(self._worker_id)
         self._running.clear()
         self._worker_id = await super().register_worker()
+        heed_cancellation()
         return self._worker_id
 
     async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
@@ -57,11 +64,21 @@ class Manager(JobManager):
     async def update_heartbeat(self, worker_id: int) -> None:
         with suppress(ConnectorException):
             await super().update_heartbeat(worker_id)
+        heed_cancellation()
 
     async def listen_for_jobs(
         self, *, on_notification: NotificationCallback, queues: Iterable[str] | None = None
     ) -> None:
         self._wake_worker = on_notification
+        listening = asyncio.create_task(self._keep_listening(queues))
+        try:
+            await asyncio.shield(listening)
+        finally:
+            # It never returns to where it could heed a lost cancellation.
+            while listening.cancel():
+                await asyncio.wait([listening], timeout=0.1)
+
+    async def _keep_listening(self, queues: Iterable[str] | None) -> None:
         while True:
             with suppress(ConnectorException):
                 await super().listen_for_jobs(on_notification=self.wake, queues=queues)

@@ -21,7 +21,7 @@ from bot.store.database import Superseded, cause_of, fence
 from bot.store.jobs import Ending, Job
 from bot.store.postgres import tickets
 from bot.store.postgres.address import PREFER_INDEXES, PostgresAddress
-from bot.store.postgres.manager import Manager
+from bot.store.postgres.manager import Manager, heed_cancellation
 from bot.store.queue import Handler
 
 log = structlog.get_logger()
@@ -92,9 +92,8 @@ class PostgresQueue(BaseQueue):
             )
         except ConnectorException as error:
             log.error("The queue cannot reach the database", reason=cause_of(error.__cause__ or error))
-        if (task := asyncio.current_task()) and task.cancelling():
-            # Signing off failed, and that error took the cancellation's place.
-            raise asyncio.CancelledError
+        # If signing off failed, that error took the cancellation's place.
+        heed_cancellation()
 
     async def _keep_issuing(self, manager: Manager) -> None:
         """For the jobs that become ready as time passes."""
@@ -112,6 +111,7 @@ class PostgresQueue(BaseQueue):
             with suppress(ConnectorException):
                 found = await manager.get_stalled_jobs(seconds_since_heartbeat=silence)
                 stalled = [job.id for job in found if job.id]
+            heed_cancellation()
             if stalled or time.monotonic() >= repair_at:
                 repair_at = time.monotonic() + REPAIR_SECONDS
                 await self._write_until_done(jobs.adopt_strays)
