@@ -11,6 +11,7 @@ from bot.store.migrations import bring_up_to_date
 from bot.testing.stage import staged
 from tests.conformance import openapi
 from tests.postgres import running_postgres
+from tests.warm import share_between_servers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, suppress_health_check=[HealthCheck.too_slow]
@@ -18,6 +19,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 DATABASES = ("sqlite", "postgresql")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        share_between_servers(monkeypatch)
+        yield
 
 
 @pytest.fixture(scope="session")
