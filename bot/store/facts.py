@@ -15,8 +15,6 @@ from bot.store.sql import insert_new
 from bot.store.tables import facts
 from bot.store.text import short_key
 
-RESERVED = "usher."
-"""Kinds that start so are the engine's own."""
 SKIP = "usher.skip"
 """What `/usher skip` and `/usher unskip` record, with the rule as its topic."""
 

@@ -10,8 +10,6 @@ from bot.api import (
     code,
     corrected_title,
     find_keys,
-    is_backport,
-    is_revert,
     listed,
     own_keys,
     retitled,
@@ -20,7 +18,7 @@ from bot.api import (
 from .exemptions import exempt_cases
 from .finding import PLACES, Named, candidates
 from .options import JiraLink
-from .tickets import can_look_up, key_link
+from .tickets import can_look_up, is_about_earlier_work, key_link
 
 _WHOLE_TITLE = 320
 _MOST_CANDIDATES = 3
@@ -34,7 +32,7 @@ async def ask_for_a_key(pr: PullRequest, options: JiraLink, ctx: Context) -> Pro
             (each.written for each in find_keys(pr.title, options.projects) if not each.exact), keys[0]
         )
         title = corrected_title(pr.title, options.projects)
-        if options.title_format and not (is_revert(title) or is_backport(title)):
+        if options.title_format and not is_about_earlier_work(title):
             title = retitled(title, keys, options.projects, options.title_format)
         return Problem(
             "The Jira key in the title is not quite right.",

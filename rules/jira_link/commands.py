@@ -25,13 +25,12 @@ from bot.api import (
 )
 
 from .asking import may_exist
-from .finding import named_tickets
+from .finding import first_few, named_tickets
 from .options import JiraLink
 from .tickets import ELSEWHERE, is_elsewhere, key_link
 
 _WISHES = "jira.wish"
 _LAPSES_AFTER = timedelta(days=1)
-_MOST_KEYS = 5
 
 
 @command("jira", usage="<key> | create [project]", who="author")
@@ -58,7 +57,7 @@ async def _wish_to_retitle(options: JiraLink, ctx: Context, request: Request) ->
         for part in (f"[{text}]", *(f"[{word}]" for word in text.split()))
         for each in find_keys(part, options.projects)
     ]
-    keys = list(dict.fromkeys(mention.key for mention in mentions))[:_MOST_KEYS]
+    keys = first_few(mention.key for mention in mentions)
     if not keys:
         projects = listed(list(map(code, options.projects)), "or")
         return Problem(f"Name a ticket of {projects}, as in `/usher jira {options.projects[0]}-123`.")

@@ -1,6 +1,6 @@
 """Find a pull request's keys: where they count, and anywhere else for a suggestion."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,6 +26,10 @@ class Named:
     where: str
     """For the middle of a sentence, in Markdown."""
     keys: Sequence[str]
+
+
+def first_few(keys: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(keys))[:_MOST_KEYS]
 
 
 async def named_tickets(
@@ -76,7 +80,7 @@ async def _keys_in(place: Place, pr: PullRequest, options: JiraLink, ctx: Contex
         if not (place == "commits" and text.startswith("Merge "))
         for key in read(text)
     )
-    return list(dict.fromkeys(found))[:_MOST_KEYS]
+    return first_few(found)
 
 
 async def _in_body(pr: PullRequest, options: JiraLink, ctx: Context, read: _Read) -> list[str]:

@@ -22,7 +22,7 @@ from bot.api import (
 from .exemptions import exemption
 from .finding import named_tickets
 from .options import JiraLink
-from .tickets import ELSEWHERE, can_look_up, is_elsewhere, look_again, matches
+from .tickets import ELSEWHERE, is_elsewhere, look_again, look_up, matches
 
 _NAMED = "jira.named"
 """A pull request has named a ticket at some time."""
@@ -102,7 +102,7 @@ async def _keys(pr: PullRequest, options: JiraLink, ctx: Context, *, claimed_onl
 
 async def _existing(keys: Sequence[str], options: JiraLink, ctx: Context) -> Mapping[str, str]:
     """Each ticket's present key, by the key as it is written."""
-    tickets = {key: await ctx.ticket(key) for key in keys if can_look_up(key, options, ctx)}
+    tickets = await look_up(keys, options, ctx)
     return {key: ticket.key for key, ticket in tickets.items() if ticket}
 
 

@@ -36,6 +36,15 @@ def can_look_up(key: str, options: JiraLink, ctx: Context) -> bool:
     return options.verify and ctx.may_use_jira(key.rpartition("-")[0])
 
 
+async def look_up(keys: Sequence[str], options: JiraLink, ctx: Context) -> dict[str, Ticket | None]:
+    """Leaves out the keys that cannot be looked up."""
+    return {key: await ctx.ticket(key) for key in keys if can_look_up(key, options, ctx)}
+
+
+def is_about_earlier_work(title: str) -> bool:
+    return is_revert(title) or is_backport(title)
+
+
 def is_elsewhere(options: JiraLink, ctx: Context) -> bool:
     """Whether `site` is not the operator's Jira. Keys are still looked up: it may be another name."""
     addresses = [
@@ -86,7 +95,7 @@ def faults(
     wanted = next((each for each in options.require if matches(pr.base_branch, each.branches)), Requirement())
     version = re.search(r"\d+(?:\.\d+)*", pr.base_branch)
     aspects = {
-        "status": ([ticket.status], [] if is_revert(pr.title) or is_backport(pr.title) else wanted.statuses),
+        "status": ([ticket.status], [] if is_about_earlier_work(pr.title) else wanted.statuses),
         "type": ([ticket.type], wanted.types),
         "fix version": (
             list(ticket.fix_versions),

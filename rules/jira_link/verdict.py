@@ -15,8 +15,6 @@ from bot.api import (
     Unavailable,
     code,
     fits_format,
-    is_backport,
-    is_revert,
     listed,
     retitled,
     rule,
@@ -26,7 +24,7 @@ from .asking import ask_for_a_key, paste
 from .exemptions import exemption
 from .finding import Named, named_tickets
 from .options import JiraLink
-from .tickets import can_look_up, described, faults, look_again
+from .tickets import described, faults, is_about_earlier_work, look_again, look_up
 
 
 @rule(comments="naming_a_ticket")
@@ -36,7 +34,7 @@ async def jira_link(pr: PullRequest, options: JiraLink, ctx: Context) -> Outcome
     problems: list[Problem] = []
     if named:
         try:
-            tickets = {key: await ctx.ticket(key) for key in named.keys if can_look_up(key, options, ctx)}
+            tickets = await look_up(named.keys, options, ctx)
         except (Unavailable, Refused):
             # An outage must not stand in the way of a waiver.
             if not (reason := await exemption(pr, options.exempt, ctx)):
@@ -61,7 +59,7 @@ async def jira_link(pr: PullRequest, options: JiraLink, ctx: Context) -> Outcome
 
 
 def _breaks_format(pr: PullRequest, named: Named, options: JiraLink) -> bool:
-    if not options.title_format or is_revert(pr.title) or is_backport(pr.title):
+    if not options.title_format or is_about_earlier_work(pr.title):
         return False
     return not fits_format(pr.title, options.title_format, named.keys)
 
